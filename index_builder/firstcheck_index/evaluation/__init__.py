@@ -1,0 +1,1 @@
+"""Replaying later deals to measure a model."""

@@ -1,0 +1,1 @@
+"""Models: each is a function from events to rows."""

@@ -1,0 +1,78 @@
+"""Model names, and the MODEL strings that users type: NAME or NAME:key=value,..."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from firstcheck_index.errors import BadInput
+from firstcheck_index.events.table import Events
+from firstcheck_index.models import baselines
+from firstcheck_index.models.diffusion import PAPER_BEST, diffusion
+from firstcheck_index.models.rows import Rows
+
+MAX_REACH = 50
+DEFAULT_MODEL = "probs-cit-w"
+DEFAULT_MODELS = (*(f"probs-{name}" for name in PAPER_BEST["probs"]), "popularity")
+"""What an index holds unless told otherwise."""
+EVALUATED_ONLY = "bpr-mf"
+
+_PLAIN: dict[str, Callable[[Events], Rows]] = {
+    "popularity": baselines.popularity,
+    "tag-voting": baselines.tag_voting,
+    "tag-voting-normalized": baselines.tag_voting_normalized,
+    "neighbor-cf": baselines.neighbor_cf,
+}
+_DIFFUSIONS = [f"{process}-{name}" for process, names in PAPER_BEST.items() for name in names]
+SERVED_NAMES = (*_PLAIN, *_DIFFUSIONS)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    """The MODEL string in its one fixed spelling, without parameters that are the default."""
+    train: Callable[[Events], Rows]
+
+
+def parse_model(text: str) -> Model:
+    """The served model that a MODEL string names.
+
+    >>> parse_model("ProbS-cit-w: lambda=.360, reach=2").name
+    'probs-cit-w:reach=2,lambda=0.36'
+    >>> parse_model("probs-cit-w:reach=4").name
+    'probs-cit-w'
+    """
+    name, _, settings = "".join(text.lower().split()).partition(":")
+    if name == EVALUATED_ONLY:
+        raise BadInput(f"{name} is no sum of rows: it can be evaluated, but not built or served")
+    if name not in SERVED_NAMES:
+        known = ", ".join((*SERVED_NAMES, EVALUATED_ONLY))
+        raise BadInput(f"unknown model {name[:60]!r}; the models are {known}")
+    if name in _PLAIN:
+        if settings:
+            raise BadInput(f"the model {name} takes no parameters")
+        return Model(name, _PLAIN[name])
+    process, _, shape = name.partition("-")
+    default = PAPER_BEST[process][shape]
+    reach, lam = _parameters(settings, *default)
+    if (reach, lam) != default:
+        name += f":reach={reach},lambda={lam}"
+    return Model(
+        name, partial(diffusion, process=process, representation=shape, reach=reach, lam=lam)
+    )
+
+
+def _parameters(settings: str, reach: int, lam: float) -> tuple[int, float]:
+    for setting in filter(None, settings.split(",")):
+        key, _, value = setting.partition("=")
+        try:
+            if key == "reach" and 1 <= int(value) <= MAX_REACH:
+                reach = int(value)
+            elif key in ("lambda", "λ") and 0 <= float(value) <= 1:
+                lam = float(value)
+            else:
+                raise ValueError(setting)
+        except ValueError:
+            raise BadInput(
+                f"bad model parameter {setting[:60]!r}; give reach=1..{MAX_REACH} or lambda=0..1"
+            ) from None
+    return reach, lam

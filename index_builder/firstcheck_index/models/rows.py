@@ -1,0 +1,32 @@
+"""What every served model produces: rows of one number per investor."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from firstcheck_index.arrays import Floats, Ints, Sparse
+
+Kind: TypeAlias = Literal["prior", "tag", "stage", "region", "committed"]
+Fill: TypeAlias = Callable[[Ints], Floats]
+"""From some positions in a vocabulary to their rows, shaped (positions, investors)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A trained model. Dense rows are filled on demand, a block at a time, to bound memory.
+
+    A row must not depend on the block that it is asked for in.
+    """
+
+    prior: Floats
+    fills: Mapping[Kind, Fill] = field(default_factory=dict)
+    """For whichever of "tag", "stage" and "region" the model uses."""
+    blended: bool = False
+    """If set, rows are log odds, and a score is prior + mean of the tag rows + the other rows.
+
+    If not, a score is the sum of the tag rows, or the prior when no tag is known.
+    """
+    committed: Callable[[], Sparse] | None = None
+    """Makes the sparse rows to add for investors who have said yes: investor by investor."""
+    notes: tuple[str, ...] = ()
+    """What the model had to do without, for the user to read."""

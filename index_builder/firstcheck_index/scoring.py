@@ -1,0 +1,133 @@
+"""The one scoring path, shared by serving and evaluation: startup -> rows -> sum."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firstcheck_index.arrays import Floats, Ints
+from firstcheck_index.events.split import Startup
+from firstcheck_index.events.stages import canonical_stage
+from firstcheck_index.events.table import Events
+from firstcheck_index.models.rows import Kind
+from firstcheck_index.vocabulary import Vocabulary
+
+RowKey: TypeAlias = tuple[Kind, int]
+Values: TypeAlias = NDArray[Any]
+"""A row in its stored number type."""
+
+PRIOR: RowKey = ("prior", 0)
+FIXED_POINT = 1 / 1024
+"""What 1 is worth in a 16-bit row. Log odds from -32 to 32 fit, in steps of 0.001."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which rows a model has, and how they add up. See `Rows` for the two rules."""
+
+    kinds: tuple[Kind, ...]
+    blended: bool
+
+    @property
+    def number_type(self) -> str:
+        return "int16" if self.blended else "float32"
+
+    @property
+    def unit(self) -> float:
+        return FIXED_POINT if self.blended else 1.0
+
+
+class Query(NamedTuple):
+    """A startup in an index's positions."""
+
+    tags: list[int]
+    stage: int | None
+    region: int | None
+    committed: list[int]
+    unknown: list[tuple[str, str]]
+    """The (field, name) of everything that the index does not know."""
+
+
+class Terms(NamedTuple):
+    """The rows to add for a query. The first `averaged` of them count as their mean."""
+
+    keys: list[RowKey]
+    averaged: int
+
+
+def find_all(
+    vocabulary: Vocabulary, names: Iterable[str], field: str, unknown: list[tuple[str, str]]
+) -> list[int]:
+    """The distinct positions of the known names, in order. The others join `unknown`."""
+    found = set()
+    for name in names:
+        position = vocabulary.find(name)
+        if position is not None:
+            found.add(position)
+        elif name.strip() and (field, name) not in unknown:
+            unknown.append((field, name))
+    return sorted(found)
+
+
+def resolve(events: Events, startup: Startup) -> Query:
+    """Look a startup's names up. Nothing is guessed: an unknown name is listed and left out."""
+    unknown: list[tuple[str, str]] = []
+    tags = find_all(events.tags, startup.tags, "tag", unknown)
+    stage = region = None
+    if startup.stage and (stage := events.stages.find(canonical_stage(startup.stage))) is None:
+        unknown.append(("stage", startup.stage))
+    if startup.region and (region := events.regions.find(startup.region)) is None:
+        unknown.append(("region", startup.region))
+    committed = find_all(events.investors, startup.committed, "investor", unknown)
+    return Query(tags, stage, region, committed, unknown)
+
+
+def terms_of(layout: Layout, query: Query) -> Terms:
+    """The rows that score a query. With no known tag, a plain model falls back on its prior."""
+    kinds = layout.kinds
+    keys: list[RowKey] = [("tag", tag) for tag in query.tags] if "tag" in kinds else []
+    if not layout.blended:
+        return Terms(keys or [PRIOR], 0)
+    averaged = len(keys)
+    keys.append(PRIOR)
+    if query.stage is not None and "stage" in kinds:
+        keys.append(("stage", query.stage))
+    if query.region is not None and "region" in kinds:
+        keys.append(("region", query.region))
+    if query.committed and "committed" in kinds:
+        keys += [("committed", investor) for investor in query.committed]
+    return Terms(keys, averaged)
+
+
+def add(rows: Sequence[Values], averaged: int) -> Floats:
+    """The sum of rows, in stored units.
+
+    Every step is element by element and never decreases with its inputs. So the same steps on a
+    slice of the rows give exactly that slice of the sum, and on upper bounds give an upper bound.
+    """
+    total = rows[0].astype(np.float32)
+    for count, row in enumerate(rows[1:], start=2):
+        total += row
+        if count == averaged:
+            total /= averaged
+    return total
+
+
+def placements(scores: Floats, investors: Ints) -> tuple[Ints, Ints]:
+    """For each investor, how many score higher, and how many the same (itself included).
+
+    The rank, with ties sharing their mean, is above + (tied + 1) / 2.
+
+    >>> [found.tolist() for found in placements(np.array([5.0, 3, 3, 1]), np.array([0, 2]))]
+    [[0, 1], [1, 2]]
+    """
+    own = scores[investors]
+    above = [np.count_nonzero(scores > score) for score in own]
+    tied = [np.count_nonzero(scores == score) for score in own]
+    return np.array(above, np.int64), np.array(tied, np.int64)
+
+
+Fetch: TypeAlias = Callable[[Sequence[RowKey]], list[Values]]
+"""Gets one model's rows, in their stored number type, from Redis or from a trained model."""

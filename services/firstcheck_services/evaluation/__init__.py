@@ -1,0 +1,1 @@
+"""EvaluationService, live replay and the report."""

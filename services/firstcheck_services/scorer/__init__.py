@@ -1,0 +1,1 @@
+"""ScorerService: answers from the served index."""

@@ -1,0 +1,1 @@
+"""The scorer over HTTP, and its web page."""
