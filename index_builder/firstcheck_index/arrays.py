@@ -36,6 +36,12 @@ def row_of(matrix: Sparse, row: int) -> Ints:
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
 
 
+def dense_row(matrix: Sparse, row: int) -> NDArray[Any]:
+    values = np.zeros(matrix.shape[1], matrix.dtype)
+    values[row_of(matrix, row)] = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+    return values
+
+
 def commonest(groups: Ints, values: Ints, size: int) -> Ints:
     """Each group's commonest value: the lowest on a tie, and -1 where it has none but -1.
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from firstcheck_index.arrays import Floats, Ints
+from firstcheck_index.arrays import Floats
+from firstcheck_index.events.regions import region_of
 from firstcheck_index.events.split import Startup
 from firstcheck_index.events.stages import canonical_stage
 from firstcheck_index.events.table import Events
@@ -17,6 +18,9 @@ from firstcheck_index.vocabulary import Vocabulary
 RowKey: TypeAlias = tuple[Kind, int]
 Values: TypeAlias = NDArray[Any]
 """A row in its stored number type."""
+
+Fetch: TypeAlias = Callable[[Sequence[RowKey]], list[Values]]
+"""Gets one model's rows, from Redis or from a trained model."""
 
 PRIOR: RowKey = ("prior", 0)
 FIXED_POINT = 1 / 1024
@@ -79,7 +83,9 @@ def resolve(events: Events, startup: Startup) -> Query:
     if startup.stage and (stage := events.stages.find(canonical_stage(startup.stage))) is None:
         unknown.append(("stage", startup.stage))
     if startup.region and (region := events.regions.find(startup.region)) is None:
-        unknown.append(("region", startup.region))
+        region = events.regions.find(region_of(startup.region))
+        if region is None:
+            unknown.append(("region", startup.region))
     committed = find_all(events.investors, startup.committed, "investor", unknown)
     return Query(tags, stage, region, committed, unknown)
 
@@ -113,21 +119,3 @@ def add(rows: Sequence[Values], averaged: int) -> Floats:
         if count == averaged:
             total /= averaged
     return total
-
-
-def placements(scores: Floats, investors: Ints) -> tuple[Ints, Ints]:
-    """For each investor, how many score higher, and how many the same (itself included).
-
-    The rank, with ties sharing their mean, is above + (tied + 1) / 2.
-
-    >>> [found.tolist() for found in placements(np.array([5.0, 3, 3, 1]), np.array([0, 2]))]
-    [[0, 1], [1, 2]]
-    """
-    own = scores[investors]
-    above = [np.count_nonzero(scores > score) for score in own]
-    tied = [np.count_nonzero(scores == score) for score in own]
-    return np.array(above, np.int64), np.array(tied, np.int64)
-
-
-Fetch: TypeAlias = Callable[[Sequence[RowKey]], list[Values]]
-"""Gets one model's rows, in their stored number type, from Redis or from a trained model."""

@@ -63,6 +63,15 @@ class Trained:
                 for position, row in zip(block.tolist(), rows, strict=True):
                     yield (kind, position), row
 
+    def check(self) -> None:
+        """Refuse a model that would give every investor the same score for every tag."""
+        keys = dense_keys(self.events, ["tag"])
+        has_tag_rows = keys and "tag" in self.layout.kinds and not self.layout.blended
+        if has_tag_rows and not any(row.any() for _, row in self.stream(keys)):
+            raise Refused(
+                f"every row of {self.name} is zero: nothing flows to investors; lower its lambda"
+            )
+
     def fetch(self, keys: Sequence[RowKey]) -> list[Values]:
         rows = dict(self.stream(keys))
         return [rows[key] for key in keys]

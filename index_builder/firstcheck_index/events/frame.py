@@ -32,6 +32,11 @@ def from_frame(frame: pl.DataFrame) -> Events:
     links = frame.select("tags").with_row_index().explode("tags", empty_as_null=False).drop_nulls()
     tags, tag = _encode(links["tags"])
     day = frame["date"].cast(pl.Int32).fill_null(UNDATED).to_numpy()
+    if frame["date"].has_nulls():
+        # An undated copy of a dated deal is that deal, not one more.
+        rows = pl.DataFrame({"investor": investor, "company": company, "date": frame["date"]})
+        dates = pl.col("date").fill_null(pl.col("date").max().over("investor", "company"))
+        day = rows.select(dates.cast(pl.Int32).fill_null(UNDATED)).to_series().to_numpy()
 
     deal = np.unique(company.astype(np.int64) << 32 | (day - UNDATED), return_inverse=True)[1]
     _, first, event = np.unique(deal << 32 | investor, return_index=True, return_inverse=True)

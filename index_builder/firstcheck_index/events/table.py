@@ -1,7 +1,11 @@
 """The cleaned events that every model, index and evaluation starts from."""
 
+import hashlib
+import json
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,6 +13,9 @@ from scipy.sparse import csr_array
 from firstcheck_index.arrays import Ints, Mask, Sparse, binary, counts
 from firstcheck_index.events.days import UNDATED, YEAR
 from firstcheck_index.vocabulary import Vocabulary, fold
+
+_VOCABULARIES = ("investors", "companies", "tags", "stages", "regions")
+_ARRAYS = ("investor", "company", "day", "stage", "region")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +74,31 @@ class Events:
     def investor_tag(self) -> Sparse:
         """The weighted virtual link: the investor's number of companies with the tag."""
         return self.investor_company @ self.company_tag
+
+    def parts(self) -> Iterator[tuple[str, bytes]]:
+        """The events as named byte strings: names as JSON, numbers as little-endian int32."""
+        for name in _VOCABULARIES:
+            yield name, json.dumps(getattr(self, name).names, ensure_ascii=False).encode()
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        arrays |= {"tag": self.tagged.indices, "tag_start": self.tagged.indptr}
+        for name, array in arrays.items():
+            yield name, array.astype("<i4").tobytes()
+
+    @staticmethod
+    def from_parts(part: Callable[[str], bytes]) -> "Events":
+        names = {name: Vocabulary(json.loads(part(name))) for name in _VOCABULARIES}
+        arrays = {name: np.frombuffer(part(name), "<i4") for name in _ARRAYS}
+        tag, start = (np.frombuffer(part(name), "<i4") for name in ("tag", "tag_start"))
+        shape = (len(start) - 1, len(names["tags"]))
+        tagged = csr_array((np.ones(len(tag), np.bool_), tag, start), shape=shape)
+        fields: dict[str, Any] = {**names, **arrays, "tagged": tagged}
+        return Events(**fields)
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256()
+        for _, part in self.parts():
+            digest.update(part)
+        return digest.hexdigest()
 
     def where(self, keep: Mask) -> "Events":
         """Some of the events, with no trace of the others in any vocabulary or order."""

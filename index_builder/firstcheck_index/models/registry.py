@@ -1,6 +1,6 @@
 """Model names, and the MODEL strings that users type: NAME or NAME:key=value,..."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -32,6 +32,12 @@ class Model:
     """The MODEL string in its one fixed spelling, without parameters that are the default."""
     train: Callable[[Events], Rows]
 
+    def row_bytes(self, events: Events) -> int:
+        """The stored bytes of dense rows per investor, known before any training."""
+        if self.name == "blend":
+            return 2 * (1 + len(events.tags) + len(events.stages) + len(events.regions))
+        return 4 * (1 if self.name == "popularity" else 1 + len(events.tags))
+
 
 def parse_model(text: str) -> Model:
     """The served model that a MODEL string names.
@@ -59,6 +65,12 @@ def parse_model(text: str) -> Model:
     return Model(
         name, partial(diffusion, process=process, representation=shape, reach=reach, lam=lam)
     )
+
+
+def parse_models(texts: Sequence[str]) -> list[Model]:
+    """The distinct models for an index, with the one that answers by default first."""
+    models = {model.name: model for model in map(parse_model, texts or DEFAULT_MODELS)}
+    return sorted(models.values(), key=lambda model: model.name != DEFAULT_MODEL)
 
 
 def _parameters(settings: str, reach: int, lam: float) -> tuple[int, float]:

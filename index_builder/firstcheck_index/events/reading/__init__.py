@@ -1,0 +1,1 @@
+"""Reading funding files as people export them. `reader.read_events` is the way in."""

@@ -1,0 +1,52 @@
+"""An index version: what it says about itself, its events, and a way to get each model's rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from firstcheck_index.events.table import Events
+from firstcheck_index.models.registry import Model
+from firstcheck_index.scoring import Fetch, Layout
+from firstcheck_index.trained import Trained
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    layout: Layout
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a version was made from."""
+
+    sources: Mapping[str, str]
+    """The SHA-256 of each file, by its name."""
+    until: str = ""
+    """If set, only events strictly before this date were used."""
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    version: str
+    built_at: float
+    origin: Origin
+    events: Events
+    models: Mapping[str, ModelInfo]
+    """The first is the default."""
+    fetchers: Mapping[str, Fetch]
+
+
+def index_in_process(events: Events, models: Sequence[Model], origin: Origin) -> Index:
+    """An index with no store behind it. Its rows are computed when they are fetched."""
+    trained = [Trained(model, events) for model in models]
+    for model in trained:
+        model.check()
+    return Index(
+        version=f"local-{events.checksum()[:12]}",
+        built_at=datetime.now(UTC).timestamp(),
+        origin=origin,
+        events=events,
+        models={model.name: ModelInfo(model.layout, model.notes) for model in trained},
+        fetchers={model.name: model.fetch for model in trained},
+    )

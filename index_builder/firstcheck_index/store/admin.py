@@ -1,0 +1,28 @@
+"""Moving the pointer by hand, and freeing memory."""
+
+from firstcheck_index.errors import Refused
+from firstcheck_index.store.catalog import KEEP, Catalog
+from firstcheck_index.store.keys import Store
+from firstcheck_index.store.versions import StoredVersion, served_entry
+
+
+def use(store: Store, version: str) -> Catalog:
+    """Serve a kept version, once it has been verified."""
+    if entry := store.catalog().entry(version):
+        StoredVersion(store, entry).verify()
+    return store.update(lambda catalog: catalog.serving(version, store.now()))
+
+
+def rollback(store: Store) -> Catalog:
+    """Serve the latest version that is older than the served one."""
+    served = served_entry(store)
+    older = [entry for entry in store.catalog().entries if entry.started < served.started]
+    if not older:
+        raise Refused(f"there is no version older than {served.version} to roll back to")
+    return use(store, older[-1].version)
+
+
+def prune(store: Store, keep: int = KEEP) -> int:
+    """Drop old versions and what dead builders left. Gives the number of keys deleted."""
+    store.update(lambda catalog: catalog.pruned(keep, store.now()))
+    return store.collect()

@@ -1,0 +1,116 @@
+"""The one key that changes: which versions exist, and which of them is served."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+
+from firstcheck_index.errors import Damaged, NotFound, Refused
+
+FORMAT = 1
+KEEP = 3
+"""Versions kept by default, the served one included."""
+GRACE = 120.0
+"""Seconds that a version outlives being served, so that every scorer has moved on."""
+ABANDONED = 3600.0
+"""Seconds of silence after which `prune` takes a builder for dead."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A whole, verified version."""
+
+    version: str
+    started: float
+    """When its build began, before any file was read. All times here are Redis's."""
+    events: int
+    bytes: int
+    data: str
+    """A checksum of its events."""
+    recipe: str
+    """A checksum of its options and the builder's version."""
+    manifest_bytes: int
+    retired: float = 0
+    """When it last stopped being served."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A version being written. There is one at most: a later build displaces an earlier one."""
+
+    version: str
+    started: float
+    touched: float
+
+
+@dataclass(frozen=True)
+class Catalog:
+    served: str = ""
+    entries: tuple[Entry, ...] = ()
+    """Oldest first."""
+    draft: Draft | None = None
+    held: tuple[str, ...] = ()
+    """The `data` of versions that were rolled back. A build of the same data publishes nothing."""
+
+    def entry(self, version: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.version == version), None)
+
+    def claimed(self, draft: Draft) -> "Catalog":
+        rivals = [*self.entries, *([self.draft] if self.draft else [])]
+        if any(rival.started > draft.started for rival in rivals):
+            raise _displaced()
+        return replace(self, draft=draft)
+
+    def touched(self, version: str, now: float) -> "Catalog":
+        if not self.draft or self.draft.version != version:
+            raise _displaced()
+        return replace(self, draft=replace(self.draft, touched=now))
+
+    def released(self, version: str) -> "Catalog":
+        return replace(self, draft=None) if self.draft and self.draft.version == version else self
+
+    def published(self, entry: Entry, now: float) -> "Catalog":
+        if self.entry(entry.version):
+            return self  # The first try went through, and only its reply was lost.
+        added = replace(self.touched(entry.version, now), entries=(*self.entries, entry))
+        return added.serving(entry.version, now).released(entry.version)
+
+    def serving(self, version: str, now: float) -> "Catalog":
+        """With the pointer moved. Moving it back holds off the data of every later version."""
+        chosen = self.entry(version)
+        if not chosen:
+            raise NotFound(f"there is no version {version!r}; see `firstcheck index list`")
+        later = self.entries[self.entries.index(chosen) + 1 :]
+        entries = (replace(e, retired=now) if e.version == self.served else e for e in self.entries)
+        held = tuple(sorted({*self.held, *(entry.data for entry in later)})) if later else ()
+        return replace(self, served=version, entries=tuple(entries), held=held)
+
+    def pruned(self, keep: int, now: float) -> "Catalog":
+        """With the served version, and the most recently served others up to `keep` in all."""
+        ranked = sorted(self.entries, key=lambda e: (e.version == self.served, e.retired))
+        kept = [e for e in self.entries if e in ranked[-keep:] or now - e.retired < GRACE]
+        alive = self.draft and now - self.draft.touched < ABANDONED
+        return replace(self, entries=tuple(kept), draft=self.draft if alive else None)
+
+    def to_json(self) -> bytes:
+        return json.dumps({"format": FORMAT, **asdict(self)}).encode()
+
+    @staticmethod
+    def from_json(stored: bytes) -> "Catalog":
+        if not stored:
+            return Catalog()
+        try:
+            fields = json.loads(stored)
+            check_format(fields["format"])
+            entries = tuple(Entry(**entry) for entry in fields["entries"])
+            draft = fields["draft"] and Draft(**fields["draft"])
+            return Catalog(fields["served"], entries, draft, tuple(fields["held"]))
+        except (ValueError, KeyError, TypeError):
+            raise Damaged("the index's catalog is corrupt; run `firstcheck build`") from None
+
+
+def check_format(found: int) -> None:
+    if found > FORMAT:
+        raise Refused(f"the index has format {found}, newer than {FORMAT}; upgrade firstcheck")
+
+
+def _displaced() -> Refused:
+    return Refused("a build that started later has taken over, so this one published nothing")
