@@ -56,8 +56,13 @@ def build(store: Store, job: Job, progress: Progress = silent) -> Built:
     progress("Reading", 0, 1)
     reading = read_events(job.files, job.options)
     events = before(reading.events, to_day(job.until)) if job.until else reading.events
-    origin = Origin(source_checksums(job.files, job.options), str(job.until or ""))
-    ingredients = (package_version("firstcheck"), FORMAT, origin.until, [m.name for m in job.models])
+    origin = Origin(reading.checksums, str(job.until or ""))
+    ingredients = (
+        package_version("firstcheck"),
+        FORMAT,
+        origin.until,
+        [m.name for m in job.models],
+    )
     data, recipe = events.checksum(), hashlib.sha256(repr(ingredients).encode()).hexdigest()
 
     catalog = _readable_catalog(store)
@@ -104,16 +109,6 @@ def build(store: Store, job: Job, progress: Progress = silent) -> Built:
     with suppress(FirstcheckError):  # The version is served, and the next build prunes again.
         prune(store, job.keep)
     return Built("published", entry, reading, events, stored.notes)
-
-
-def source_checksums(files: Sequence[Path], options: ReadOptions) -> dict[str, str]:
-    """The SHA-256 of each input file. Callers see the names, so they come without folders."""
-    checksums: dict[str, str] = {}
-    for path in [*files, *([options.companies] if options.companies else [])]:
-        name = path.name if path.name not in checksums else f"{path.name} ({len(checksums) + 1})"
-        with path.expanduser().open("rb") as file:
-            checksums[name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return checksums
 
 
 def _readable_catalog(store: Store) -> Catalog:

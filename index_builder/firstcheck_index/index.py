@@ -35,6 +35,8 @@ class Index:
     models: Mapping[str, ModelInfo]
     """The first is the default."""
     fetchers: Mapping[str, Fetch]
+    stored: bool
+    """Whether a fetch reads rows from Redis, rather than computing them."""
 
 
 def index_in_process(events: Events, models: Sequence[Model], origin: Origin) -> Index:
@@ -49,4 +51,5 @@ def index_in_process(events: Events, models: Sequence[Model], origin: Origin) ->
         events=events,
         models={model.name: ModelInfo(model.layout, model.notes) for model in trained},
         fetchers={model.name: model.fetch for model in trained},
+        stored=False,
     )

@@ -12,6 +12,7 @@ WHOLE = 16_384
 """Up to this many investors, adding whole rows is faster than pruning."""
 HEAD = 2_048
 BLOCK = 64
+_ARRAY_HEADERS = 700
 
 
 class Row(NamedTuple):
@@ -24,6 +25,11 @@ class Row(NamedTuple):
     """The rest, one block a line."""
     maxima: Values
     """The highest value in each block."""
+
+    @property
+    def bytes(self) -> int:
+        copied = self.head.nbytes if self.head.dtype != self.values.dtype else 0
+        return self.values.nbytes + copied + self.maxima.nbytes + _ARRAY_HEADERS
 
 
 def lay_out(values: Values) -> Row:

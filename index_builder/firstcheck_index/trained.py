@@ -11,11 +11,8 @@ from firstcheck_index.errors import Refused
 from firstcheck_index.events.split import Startup
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
-from firstcheck_index.models.rows import Fill, Kind
+from firstcheck_index.models.rows import Fill, Kind, block_size
 from firstcheck_index.scoring import Layout, RowKey, Values, add, resolve, terms_of
-
-BLOCK_VALUES = 8_000_000
-"""How many numbers a block of rows may take in the widest layer that it passes through."""
 
 
 def dense_keys(events: Events, kinds: Sequence[Kind]) -> list[RowKey]:
@@ -50,8 +47,7 @@ class Trained:
 
     def stream(self, keys: Sequence[RowKey]) -> Iterator[tuple[RowKey, Values]]:
         """The rows, kind by kind, holding one block of them at a time."""
-        widest = max(len(self.events.investors), len(self.events.companies))
-        size = min(max(BLOCK_VALUES // widest, 8), 64)
+        size = block_size(self.events)
         for kind in self.layout.kinds:
             positions = [position for key_kind, position in keys if key_kind == kind]
             for start in range(0, len(positions), size):
@@ -81,8 +77,10 @@ class Trained:
         every = [terms_of(self.layout, resolve(self.events, startup)) for startup in startups]
         needed = sorted({key for terms in every for key in terms.keys if key[0] != "committed"})
         rows = dict(self.stream(needed))
-        for keys, averaged in every:
-            yield add([rows[k] if k in rows else self.fetch([k])[0] for k in keys], averaged)
+        return (
+            add([rows[key] if key in rows else self.fetch([key])[0] for key in keys], averaged)
+            for keys, averaged in every
+        )
 
     def _stored(self, values: Floats) -> Values:
         if not np.isfinite(values).all():

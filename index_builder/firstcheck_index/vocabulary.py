@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from rapidfuzz import fuzz, process
@@ -29,9 +29,19 @@ class Vocabulary:
     def __getitem__(self, position: int) -> str:
         return self.names[position]
 
+    def prepare(self, pause: Callable[[], None] = lambda: None) -> dict[str, int]:
+        """Fold every name now, pausing often, rather than at the first look-up."""
+        positions = {}
+        for position, name in enumerate(self.names):
+            positions[fold(name)] = position
+            if position % 512 == 511:
+                pause()
+        self._positions = positions
+        return positions
+
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {fold(name): position for position, name in enumerate(self.names)}
+        return self.prepare()
 
     @cached_property
     def _keys(self) -> list[str]:

@@ -1,6 +1,8 @@
 """The temporal split: what a model may learn from, and the startups that it is tested on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +14,13 @@ from firstcheck_index.events.table import Events
 TEST_FRACTION = 0.1
 
 
-@dataclass(frozen=True)
-class Startup:
+class Startup(NamedTuple):
     """What is known of a startup, by name."""
 
-    tags: tuple[str, ...] = ()
+    tags: Sequence[str] = ()
     stage: str = ""
     region: str = ""
-    committed: tuple[str, ...] = ()
+    committed: Sequence[str] = ()
     """Investors who have already said yes."""
 
 

@@ -44,6 +44,12 @@ class Chain:
     left_to_middle: Sparse
     right_to_middle: Sparse
 
+    def enter(self, tags: Floats) -> Floats:
+        """The middle layer's values when the flow from the tags first gets there."""
+        if self.layers[1] == "t":
+            return tags
+        return (self.left_to_middle if self.layers[0] == "t" else self.right_to_middle) @ tags
+
 
 def flow(process: str, links: Sparse) -> Sparse:
     """The flow along source-by-target links.
@@ -77,9 +83,7 @@ def diffuse(chain: Chain, lam: float, start: Floats) -> Iterator[Floats]:
 
     All value is either in the middle layer or on the two sides, so the steps alternate.
     """
-    middle = start
-    if chain.layers[1] != "t":
-        middle = (chain.left_to_middle if chain.layers[0] == "t" else chain.right_to_middle) @ start
+    middle = chain.enter(start)
     while True:
         if chain.layers[1] == "i":
             yield middle

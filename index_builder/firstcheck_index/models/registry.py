@@ -7,16 +7,18 @@ from functools import partial
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.table import Events
 from firstcheck_index.models import baselines
+from firstcheck_index.models.blend.model import blend
 from firstcheck_index.models.diffusion import PAPER_BEST, diffusion
 from firstcheck_index.models.rows import Rows
 
 MAX_REACH = 50
-DEFAULT_MODEL = "probs-cit-w"
-DEFAULT_MODELS = (*(f"probs-{name}" for name in PAPER_BEST["probs"]), "popularity")
+DEFAULT_MODEL = "blend"
+DEFAULT_MODELS = (DEFAULT_MODEL, *(f"probs-{name}" for name in PAPER_BEST["probs"]), "popularity")
 """What an index holds unless told otherwise."""
 EVALUATED_ONLY = "bpr-mf"
 
 _PLAIN: dict[str, Callable[[Events], Rows]] = {
+    "blend": blend,
     "popularity": baselines.popularity,
     "tag-voting": baselines.tag_voting,
     "tag-voting-normalized": baselines.tag_voting_normalized,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from firstcheck_index.arrays import Floats, Ints, Sparse
+from firstcheck_index.events.table import Events
 
 Kind: TypeAlias = Literal["prior", "tag", "stage", "region", "committed"]
 Fill: TypeAlias = Callable[[Ints], Floats]
@@ -30,3 +31,8 @@ class Rows:
     """Makes the sparse rows to add for investors who have said yes: investor by investor."""
     notes: tuple[str, ...] = ()
     """What the model had to do without, for the user to read."""
+
+
+def block_size(events: Events) -> int:
+    """How many rows to fill at once: enough to vectorise, and few enough to keep memory small."""
+    return min(max(8_000_000 // max(len(events.investors), len(events.companies)), 16), 64)

@@ -3,7 +3,7 @@
 from firstcheck_index.errors import Refused
 from firstcheck_index.store.catalog import KEEP, Catalog
 from firstcheck_index.store.keys import Store
-from firstcheck_index.store.versions import StoredVersion, served_entry
+from firstcheck_index.store.versions import StoredVersion
 
 
 def use(store: Store, version: str) -> Catalog:
@@ -15,8 +15,9 @@ def use(store: Store, version: str) -> Catalog:
 
 def rollback(store: Store) -> Catalog:
     """Serve the latest version that is older than the served one."""
-    served = served_entry(store)
-    older = [entry for entry in store.catalog().entries if entry.started < served.started]
+    catalog = store.catalog()
+    served = catalog.served_entry()
+    older = [entry for entry in catalog.entries if entry.started < served.started]
     if not older:
         raise Refused(f"there is no version older than {served.version} to roll back to")
     return use(store, older[-1].version)

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, replace
 
-from firstcheck_index.errors import Damaged, NotFound, Refused
+from firstcheck_index.errors import Damaged, NotFound, Refused, Unavailable
 
 FORMAT = 1
 KEEP = 3
@@ -52,6 +52,11 @@ class Catalog:
 
     def entry(self, version: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.version == version), None)
+
+    def served_entry(self) -> Entry:
+        if entry := self.entry(self.served):
+            return entry
+        raise Unavailable("no index yet in this Redis and namespace; run `firstcheck build`")
 
     def claimed(self, draft: Draft) -> "Catalog":
         rivals = [*self.entries, *([self.draft] if self.draft else [])]

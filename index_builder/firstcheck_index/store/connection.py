@@ -38,7 +38,9 @@ def connect(url: str, timeout: float, retries: int) -> redis.Redis:
         if topology == "cluster":
             with redis_errors():
                 # Everything that the store calls has the same meaning on both clients.
-                return cast(redis.Redis, redis.RedisCluster.from_url(f"{scheme}://{rest}", **settings))
+                return cast(
+                    redis.Redis, redis.RedisCluster.from_url(f"{scheme}://{rest}", **settings)
+                )
         client = redis.Redis.from_url(url, **settings)
         client.connection_pool.make_connection()  # type: ignore[no-untyped-call]  # Checks options.
         return client

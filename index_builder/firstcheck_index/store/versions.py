@@ -10,7 +10,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from firstcheck_index.arrays import Sparse, dense_row
-from firstcheck_index.errors import Unavailable
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Index, ModelInfo, Origin
 from firstcheck_index.models.registry import Model
@@ -69,13 +68,6 @@ def write_version(
     return written + size, size
 
 
-def served_entry(store: Store) -> Entry:
-    catalog = store.catalog()
-    if entry := catalog.entry(catalog.served):
-        return entry
-    raise Unavailable(f"no index yet in the namespace {store.namespace!r}; run `firstcheck build`")
-
-
 class StoredVersion:
     """Reads a version. Everything read is checked against its checksum."""
 
@@ -104,6 +96,7 @@ class StoredVersion:
             events=Events.from_parts(lambda name: self._part(f"events/{name}")),
             models=models,
             fetchers={name: partial(self._fetch, name, self._committed(name)) for name in models},
+            stored=True,
         )
 
     def verify(self) -> None:

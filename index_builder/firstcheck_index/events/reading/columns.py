@@ -23,7 +23,8 @@ _ALIASES = {
     "|target company|portfolio company|funded company|company brand"
     "|公司|公司名|公司名称|公司简称|企业|企业名称|企业简称|项目|项目名|项目名称|融资方|被投公司"
     "|被投企业|融资企业|融资公司|受资方"
-    " > investee fullname|project|project name|target|brand|recipient|公司全称|企业全称 > name|名称",
+    " > investee fullname|project|project name|target|brand|recipient|公司全称|企业全称"
+    " > name|名称",
     "company_id": "company id|company uuid|company permalink|organization id|organization uuid"
     "|organization permalink|org id|org uuid|startup id|investee id|funded object id|公司id"
     " > organization name url",

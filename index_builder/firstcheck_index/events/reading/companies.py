@@ -32,12 +32,12 @@ def add_traits(deals: pl.DataFrame, companies: Table) -> tuple[pl.DataFrame, int
     A deal is matched by id if it has one that the file knows, and otherwise by name, unless the
     file has that name under several ids.
     """
-    traits = companies.traits().with_columns(
-        id_key=_keys("company_id"), name_key=_keys("company")
-    )
+    traits = companies.traits().with_columns(id_key=_keys("company_id"), name_key=_keys("company"))
     deals = deals.with_columns(id_key=_keys("company_id"), name_key=_keys("company"))
     by_id = deals["id_key"].is_in(traits["id_key"].drop_nulls().implode()).fill_null(False)
-    deals = deals.with_columns(key=pl.when(by_id).then("#" + pl.col("id_key")).otherwise("name_key"))
+    deals = deals.with_columns(
+        key=pl.when(by_id).then("#" + pl.col("id_key")).otherwise("name_key")
+    )
     unambiguous = pl.col("id_key").drop_nulls().n_unique().over("name_key") <= 1
     keyed = pl.concat(
         [

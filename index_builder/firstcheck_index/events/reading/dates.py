@@ -14,7 +14,9 @@ _MONTHS = (
     *("october", "november", "december"),
 )
 _EXCEL_EPOCH = date(1899, 12, 30)
-_TIME = r"(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|gmt)?([+-][\d:]+)?"
+_TIME = (
+    r"(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|gmt)?([+-][\d:]+)?"
+)
 
 
 def parse_dates(cells: pl.Series, order: str | None, header: str, where: str) -> pl.Series:

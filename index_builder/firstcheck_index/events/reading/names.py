@@ -23,10 +23,11 @@ _CROWD = (
     r"|investors|anonymous|confidential|various|etc\.?|et al\.?|(知名)?个人(投资[者人]|天使)?"
     r"|天使投资人|其[他它](投资[方者人]|机构)?|匿名(投资[者人])?|等"
 )
+_LEFTOVERS = "others?|unspecified|misc|miscellaneous|uncategori[sz]ed|其[他它]"
 PLACEHOLDERS = {
     "investor": f"{_NOTHING}|{_WITHHELD}|{_CROWD}",
     "company": f"{_NOTHING}|{_WITHHELD}",
-    "label": f"{_NOTHING}|{_WITHHELD}|others?|unspecified|misc|miscellaneous|uncategori[sz]ed|其[他它]",
+    "label": f"{_NOTHING}|{_WITHHELD}|{_LEFTOVERS}",
     "nothing": _NOTHING,
 }
 _ROLE_REMARK = (

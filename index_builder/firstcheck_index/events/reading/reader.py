@@ -47,6 +47,8 @@ class Reading:
     """Rows that were not empty, skipped ones included."""
     skipped: list[Skipped]
     notes: list[str]
+    checksums: dict[str, str]
+    """The SHA-256 of each file, by a name that is fit to show to callers."""
 
     @property
     def skipped_by_reason(self) -> dict[str, int]:
@@ -83,7 +85,11 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     if len(events.tags) and untagged > len(events.companies) / 4:
         notes.append(f"{untagged:,} companies have no tag (a description does not count as one)")
     skipped = [skip for _, _, skips in read for skip in skips]
-    return Reading(events, [*map(_understood, every)], sum(r[1] for r in read), skipped, notes)
+    checksums: dict[str, str] = {}
+    for name, checksum in dict.fromkeys(t.sheet.source for t in every if t.sheet.source):
+        checksums[f"{name} ({len(checksums) + 1})" if name in checksums else name] = checksum
+    rows = sum(count for _, count, _ in read)
+    return Reading(events, [*map(_understood, every)], rows, skipped, notes, checksums)
 
 
 def _deal_tables(source: Source, options: ReadOptions, notes: list[str]) -> list[Table]:
@@ -124,7 +130,9 @@ def _deals(table: Table) -> tuple[pl.DataFrame, int, list[Skipped]]:
     count, skipped = _account(table, rows.select("row", "reason").drop_nulls())
 
     kept = rows.filter(pl.col("reason").is_null()).join(backers, on="row").drop("row", "reason")
-    schemes = {f"{r}_ids": pl.lit(table.header(f"{r}_id").casefold()) for r in ("company", "investor")}
+    schemes = {
+        f"{r}_ids": pl.lit(table.header(f"{r}_id").casefold()) for r in ("company", "investor")
+    }
     return kept.with_columns(**schemes), count, skipped
 
 
@@ -162,13 +170,17 @@ def _backers(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
 def _account(table: Table, unused: pl.DataFrame) -> tuple[int, list[Skipped]]:
     """Count the rows that are not empty, and the unused ones by reason. Stop if those are most."""
     sheet = table.sheet
-    text = pl.concat_str(pl.all().str.replace_all(r"[\s\x1f]+", " "), separator=", ", ignore_nulls=True)
+    text = pl.concat_str(
+        pl.all().str.replace_all(r"[\s\x1f]+", " "), separator=", ", ignore_nulls=True
+    )
     texts = sheet.cells[unused["row"]].select(text.str.strip_chars(", ")).to_series()
     filled = unused.with_columns(line=sheet.lines[unused["row"]], text=texts.str.head(160))
     filled = filled.filter(pl.col("text") != "")
     rows = sheet.cells.height - unused.height + filled.height
     skipped = [
-        Skipped(sheet.name, str(reason), len(group), group.select("line", "text")[:_EXAMPLES].rows())
+        Skipped(
+            sheet.name, str(reason), len(group), group.select("line", "text")[:_EXAMPLES].rows()
+        )
         for (reason,), group in filled.group_by("reason", maintain_order=True)
     ]
     if not rows:

@@ -2,12 +2,13 @@
 
 import csv
 import gzip
+import hashlib
 import io
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -27,8 +28,6 @@ _UNREADABLE = (
     pl.exceptions.PolarsError,
     fastexcel.FastExcelError,
     zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
     csv.Error,
 )
 
@@ -48,13 +47,22 @@ class Sheet:
     """Each row's line in a text file, row in a workbook, or number among records."""
     overflows: pl.Series
     """Whether a row has more cells than the header, so that its cells may have shifted."""
+    source: tuple[str, str] | None = None
+    """The file's name without folders, and the SHA-256 of its unpacked content."""
 
 
 def read_sheets(path: Path, encoding: str | None, score: HeaderScore) -> list[Sheet]:
     """The sheets of a file. Its content tells its format, not its name."""
-    name = str(path)
     try:
         data = _bytes_of(path)
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', '') or error}") from None
+    source = (path.name, hashlib.sha256(data).hexdigest())
+    return [replace(sheet, source=source) for sheet in _parse(str(path), data, encoding, score)]
+
+
+def _parse(name: str, data: bytes, encoding: str | None, score: HeaderScore) -> list[Sheet]:
+    try:
         if data.startswith(b"PAR1"):
             scan = pl.scan_parquet(data)
             _check_rows(name, scan.select(pl.len()).collect().item())
@@ -65,14 +73,11 @@ def read_sheets(path: Path, encoding: str | None, score: HeaderScore) -> list[Sh
         if encoding is None:
             raise BadInput(f"{name} is a binary file, not a CSV, Excel, Parquet or JSON table")
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
-        del data
         if not text or text.isspace():
             raise BadInput(f"{name} is empty")
         if re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]\s*$', text):
             return [_json(name, text, encoding)]
         return [_delimited(name, text, encoding, score)]
-    except OSError as error:
-        raise BadInput(f"cannot read {name}: {error.strerror or error}") from None
     except (UnicodeError, LookupError) as error:
         raise BadInput(f"cannot read {name} as {encoding}: {error}; check --encoding") from None
     except _UNREADABLE as error:
@@ -220,5 +225,7 @@ def _grid(name: str, text: str, separator: str, skip: int, width: int) -> pl.Dat
             rows.append([*row, *[""] * width][:width])
             line = skip + reader.line_num + 1
     except csv.Error:
-        raise BadInput(f"{name} line {line}: a quotation mark opens a cell and never ends") from None
+        raise BadInput(
+            f"{name} line {line}: a quotation mark opens a cell and never ends"
+        ) from None
     return pl.DataFrame(rows, schema, orient="row")

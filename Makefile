@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+GENERATED ?= protos
+
+.PHONY: demo test lint protos system-packages
+
+demo: $(VENV)/installed
+	$(BIN)/firstcheck demo
+
+test: $(VENV)/installed-dev system-packages
+	$(BIN)/pytest
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/buf lint protos
+	$(BIN)/lint-imports --no-cache
+	fresh=$$(mktemp -d) && $(MAKE) -s protos GENERATED=$$fresh && \
+	for file in $$(cd $$fresh && find . -type f); do diff $$fresh/$$file protos/$$file || exit; done
+
+protos: $(VENV)/installed-dev
+	$(BIN)/python -m grpc_tools.protoc -Iprotos --plugin=protoc-gen-mypy=$(BIN)/protoc-gen-mypy \
+		--python_out=$(GENERATED) --grpc_python_out=$(GENERATED) --mypy_out=quiet:$(GENERATED) \
+		protos/firstcheck/v1/*.proto
+
+system-packages:
+	@command -v redis-server >/dev/null || { \
+		echo "The tests need redis-server, which is missing. Installing it."; \
+		if command -v apt-get >/dev/null; then \
+			$(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq redis-server; \
+		elif command -v dnf >/dev/null; then $(SUDO) dnf install -y redis; \
+		elif command -v brew >/dev/null; then brew install redis; \
+		else echo "Found no apt-get, dnf or brew. Install Redis, and run this again."; exit 1; fi; }
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable ".[dev]"
+	touch $@ $(VENV)/installed

@@ -1,0 +1,1 @@
+"""Accuracy and speed, measured beside peers. Run each as `python -m benchmarks.NAME`."""

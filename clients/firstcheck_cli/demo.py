@@ -1,0 +1,75 @@
+"""`firstcheck demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from firstcheck_cli.figures import print_evaluation
+from firstcheck_cli.inspect import describe
+from firstcheck_cli.output import progress_bar, say
+from firstcheck_cli.shortlist import print_shortlist
+from firstcheck_index.errors import BadInput
+
+
+def demo(
+    web: Annotated[
+        bool, Option("--web", help="Open the web page, and serve it until Ctrl-C.")
+    ] = False,
+    save: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE.csv", help="Only write the synthetic deals, to try other commands on."
+        ),
+    ] = None,
+) -> None:
+    """Build, serve, ask and evaluate on a synthetic market. Needs no data and no server."""
+    import webbrowser
+
+    import polars as pl
+
+    from firstcheck_client import Client
+    from firstcheck_index.events.frame import from_frame
+    from firstcheck_index.events.synthetic import synthetic_market
+    from firstcheck_index.index import Origin
+    from firstcheck_services.listener import Listener
+    from firstcheck_services.server import FromEvents, Plan, serving, stop_signal
+
+    market = synthetic_market()
+    if save:
+        if save.exists():
+            raise BadInput(f"{save} exists already; choose another name")
+        market.with_columns(pl.col("tags").list.join("|")).write_csv(save)
+        say(f"Wrote {market.height:,} synthetic deals to {save}")
+        return
+    events = from_frame(market)
+    say(f"A synthetic market with invented names, of {describe(events)}")
+    listener = Listener(http_port=0 if web else None)
+    with serving(Plan(FromEvents(events, Origin({})), listener, evaluation=True)) as addresses:
+        if web:
+            stop = stop_signal()
+            print(f"The page is at {addresses['http']} until you press Ctrl-C.", flush=True)
+            webbrowser.open(addresses["http"])
+            stop.wait()
+            return
+        say(f"Asking over gRPC at {addresses['grpc']} for a seed round in fintech, in Northport:")
+        say()
+        with Client(addresses["grpc"]) as client:
+            startup = client.recommend(
+                tags=["fintech", "fintech analytics"],
+                stage="seed",
+                region="Northport",
+                page_size=5,
+                explain=True,
+            )
+        print_shortlist(startup)
+        say()
+        say("Replaying the latest tenth of the synthetic deals:")
+        with progress_bar() as progress, Client(addresses["grpc"], on_progress=progress) as client:
+            evaluation = client.evaluate()
+        print_evaluation(evaluation)
+    say()
+    say("Next, see this as a web page, or try a funding file of your own:")
+    say("  firstcheck demo --web")
+    say("  firstcheck inspect deals.csv")
+    say("  firstcheck recommend --events deals.csv --tag fintech --stage seed --explain")

@@ -1,0 +1,90 @@
+"""`firstcheck index`: the versions in Redis."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Typer
+
+from firstcheck_cli.build import Keep
+from firstcheck_cli.options import Json, Namespace, Redis
+from firstcheck_cli.output import print_json, print_table, say
+from firstcheck_index.store.catalog import GRACE, KEEP, Catalog
+
+if TYPE_CHECKING:
+    from firstcheck_index.store.keys import Store
+
+app = Typer(help="List, switch and prune index versions.", no_args_is_help=True)
+
+
+def _store(redis: str, namespace: str | None) -> "Store":
+    from firstcheck_index.store.keys import Store
+
+    return Store.at(redis, namespace, retries=0)
+
+
+@app.command("list")
+def list_versions(redis: Redis, namespace: Namespace = None, as_json: Json = False) -> None:
+    """List the kept versions, oldest first."""
+    catalog = _store(redis, namespace).catalog()
+    versions = [
+        {
+            "version": entry.version,
+            "built_at": datetime.fromtimestamp(entry.started, UTC).isoformat(timespec="seconds"),
+            "events": entry.events,
+            "bytes": entry.bytes,
+            "state": "served"
+            if entry.version == catalog.served
+            else "rolled back" * (entry.data in catalog.held) or "kept",
+        }
+        for entry in catalog.entries
+    ]
+    building = catalog.draft.version if catalog.draft else None
+    if as_json:
+        print_json({"served": catalog.served or None, "versions": versions, "building": building})
+    elif versions:
+        header = ("Version", "Built", ">Events", ">Bytes", "State")
+        cells = [[f"{c:,}" if isinstance(c, int) else c for c in v.values()] for v in versions]
+        print_table(header, cells)
+    else:
+        say("No index yet in this Redis and namespace.")
+    if building and not as_json:
+        say(f"{building} is being built, or its builder died.")
+
+
+@app.command()
+def rollback(redis: Redis, namespace: Namespace = None) -> None:
+    """Serve the previous version, until the input changes."""
+    from firstcheck_index.store import admin
+
+    _report(admin.rollback(_store(redis, namespace)))
+
+
+@app.command()
+def use(
+    version: Annotated[str, Argument(help="As `index list` shows it.")],
+    redis: Redis,
+    namespace: Namespace = None,
+) -> None:
+    """Serve a kept version."""
+    from firstcheck_index.store import admin
+
+    _report(admin.use(_store(redis, namespace), version))
+
+
+@app.command()
+def prune(redis: Redis, namespace: Namespace = None, keep: Keep = KEEP) -> None:
+    """Delete old versions, and what dead builders left."""
+    from firstcheck_index.store import admin
+
+    store = _store(redis, namespace)
+    deleted = admin.prune(store, keep)
+    kept = len(store.catalog().entries)
+    say(f"Deleted {deleted:,} keys. Versions kept: {kept}.")
+    if kept > keep:
+        say(f"A version stays for {GRACE:.0f} seconds after it was last served.")
+
+
+def _report(catalog: Catalog) -> None:
+    say(f"Now serving {catalog.served}.")
+    if catalog.held:
+        say("Builds will not publish the data of later versions again, unless forced.")

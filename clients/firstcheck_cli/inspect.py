@@ -1,0 +1,79 @@
+"""`firstcheck inspect`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from firstcheck_cli.options import Files, Json, Reader, grouped
+from firstcheck_cli.output import note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from firstcheck_index.events.table import Events
+
+_TOP = 10
+
+
+@grouped
+def inspect(files: Files, reader: Reader, as_json: Json = False) -> None:
+    """Show how funding files are understood."""
+    import numpy as np
+
+    from firstcheck_index.events.reading.reader import read_events
+    from firstcheck_index.portfolios import most_used
+
+    reading = read_events(files, reader.options)
+    events = reading.events
+    tops = {
+        "investors": most_used(events.investors, events.investor, _TOP),
+        "tags": most_used(events.tags, np.asarray(events.company_tag.indices), _TOP),
+        "stages": most_used(events.stages, events.stage, _TOP),
+        "regions": most_used(events.regions, events.region, _TOP),
+    }
+    if as_json:
+        print_json(
+            {
+                **counts_of(events),
+                "skipped": reading.skipped_by_reason,
+                "rows": reading.rows,
+                **{f"top_{kind}": names for kind, names in tops.items()},
+                "files": [asdict(sheet) for sheet in reading.sheets],
+                "skipped_rows": [asdict(skipped) for skipped in reading.skipped],
+                "notes": reading.notes,
+            }
+        )
+        return
+    for sheet in reading.sheets:
+        say(", ".join(filter(None, (sheet.name, sheet.format, sheet.encoding))))
+        splits = {header: by for header, by in sheet.separators.items() if by != "none"}
+        columns = [(role, header, splits.get(header, "")) for role, header in sheet.columns.items()]
+        print_table(("Role", "Column", "Split at"), columns)
+        say()
+    say(f"{reading.rows:,} rows gave {describe(events)}")
+    for kind, names in tops.items():
+        say(f"Top {kind}: {'; '.join(names) or 'none'}")
+    for skipped in reading.skipped:
+        say()
+        say(f"Skipped {skipped.count:,} in {skipped.sheet}: {skipped.reason}")
+        for line, text in skipped.examples:
+            say(f"  line {line}: {text}")
+    for text in reading.notes:
+        note(text)
+
+
+def counts_of(events: "Events") -> dict[str, Any]:
+    from firstcheck_index.events.days import day_text
+
+    return {
+        "events": len(events),
+        "investors": len(events.investors),
+        "companies": len(events.companies),
+        "tags": len(events.tags),
+        "first_date": day_text(events.first_day) or None,
+        "last_date": day_text(events.last_day) or None,
+    }
+
+
+def describe(events: "Events") -> str:
+    counts = counts_of(events)
+    dates = "from {first_date} to {last_date}" if counts["last_date"] else "without dates"
+    sizes = "{investors:,} investors, {companies:,} companies, {tags:,} tags"
+    return ("{events:,} events " + f"{dates}: {sizes}").format(**counts)

@@ -1,0 +1,113 @@
+"""The sync and the async client. They differ only in how they wait."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import grpc
+from google.protobuf.message import Message
+
+from firstcheck.v1.evaluation_pb2 import EvaluateResponse
+from firstcheck.v1.evaluation_pb2_grpc import EvaluationServiceStub
+from firstcheck.v1.scorer_pb2_grpc import ScorerServiceStub
+from firstcheck_client.connection import CHANNEL_OPTIONS, Tls, call_error, token_metadata
+from firstcheck_client.methods import Awaited, Method, Methods
+
+
+class _Remote(Methods):
+    _channels: ClassVar[Any]
+
+    def __init__(
+        self,
+        address: str,
+        *,
+        token: str | None = None,
+        tls: Tls | None = None,
+        plaintext: bool = False,
+        timeout: float = 10,
+        evaluation_timeout: float = 3600,
+        on_progress: Callable[[str, int, int], None] | None = None,
+    ) -> None:
+        """Talk to HOST:PORT. Timeouts are in seconds, retries included.
+
+        `plaintext` lets a token go to another machine without TLS. `on_progress` is told an
+        evaluation's step, and how much of how much is done.
+        """
+        self._address = address
+        self._metadata = token_metadata(address, token, safe=bool(tls) or plaintext)
+        self._timeout, self._evaluation_timeout = timeout, evaluation_timeout
+        self._on_progress = on_progress
+        if tls:
+            self._channel = self._channels.secure_channel(
+                address, tls.credentials(), CHANNEL_OPTIONS
+            )
+        else:
+            self._channel = self._channels.insecure_channel(address, CHANNEL_OPTIONS)
+        stubs: tuple[Any, ...] = (ScorerServiceStub, EvaluationServiceStub)
+        self._rpcs = {
+            name: rpc for stub in stubs for name, rpc in vars(stub(self._channel)).items()
+        }
+
+    def _start(self, method: Method[..., Any], request: Message) -> Any:
+        timeout = self._evaluation_timeout if method.name == "Evaluate" else self._timeout
+        return self._rpcs[method.name](request, timeout=timeout, metadata=self._metadata)
+
+    def _note(self, update: EvaluateResponse) -> None:
+        if self._on_progress and update.HasField("progress"):
+            self._on_progress(update.progress.step, update.progress.done, update.progress.total)
+
+
+class Client(_Remote):
+    """Safe to share between threads. A failed call raises `CallError`."""
+
+    _channels = grpc
+
+    def _call(self, method: Method[..., Any], request: Message) -> Any:
+        try:
+            reply = self._start(method, request)
+            if method.name != "Evaluate":
+                return reply
+            try:
+                for update in reply:
+                    self._note(update)
+            finally:
+                reply.cancel()
+            return update.evaluation
+        except grpc.RpcError as error:
+            raise call_error(error, self._address) from None
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(_Remote, Awaited):
+    """The same methods as `Client`, awaited. Create it inside the event loop that uses it."""
+
+    _channels = grpc.aio
+
+    async def _call(self, method: Method[..., Any], request: Message) -> Any:
+        reply = self._start(method, request)
+        try:
+            if method.name != "Evaluate":
+                return await reply
+            async for update in reply:
+                self._note(update)
+            return update.evaluation
+        except grpc.RpcError as error:
+            raise call_error(error, self._address) from None
+        finally:
+            reply.cancel()
+
+    async def close(self) -> None:
+        await self._channel.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

@@ -1,0 +1,52 @@
+"""Training on a split's past, and ranking its targets."""
+
+import time
+from collections.abc import Iterable
+
+import numpy as np
+
+from firstcheck_index.arrays import Floats, row_of
+from firstcheck_index.evaluation.bpr import bpr_scores
+from firstcheck_index.evaluation.metrics import TOP, Outcome
+from firstcheck_index.events.split import Split
+from firstcheck_index.models.registry import EVALUATED_ONLY, parse_model
+from firstcheck_index.progress import Progress, silent
+from firstcheck_index.ranking import best, placements
+from firstcheck_index.scoring import resolve
+from firstcheck_index.trained import Trained
+
+
+def model_name(text: str) -> str:
+    """The fixed spelling of any model that can be evaluated."""
+    return EVALUATED_ONLY if text.strip().lower() == EVALUATED_ONLY else parse_model(text).name
+
+
+def replay(model: str, split: Split, progress: Progress = silent) -> Outcome:
+    progress(f"Training {model}", 0, 1)
+    if model_name(model) == EVALUATED_ONLY:
+        return place(bpr_scores(split.train, split.targets), split, progress, model)
+    trained = Trained(parse_model(model), split.train)
+    return place(trained.scores(split.targets), split, progress, model, trained.notes)
+
+
+def place(
+    scores: Iterable[Floats],
+    split: Split,
+    progress: Progress = silent,
+    model: str = "",
+    notes: tuple[str, ...] = (),
+) -> Outcome:
+    """Find each target's real investors in its scores."""
+    above, tied, recommended, seconds = [], [], [], 0.0
+    started = time.perf_counter()
+    for at, (startup, own) in enumerate(zip(split.targets, scores, strict=True)):
+        committed = resolve(split.train, startup).committed if startup.committed else []
+        winners = best(own, TOP + len(committed)).tolist()
+        recommended += [investor for investor in winners if investor not in committed][:TOP]
+        seconds += time.perf_counter() - started
+        higher, same = placements(own, row_of(split.pairs, at), committed)
+        above += higher
+        tied += same
+        progress(f"Replaying {model}", at + 1, len(split.targets))
+        started = time.perf_counter()
+    return Outcome(np.array(above), np.array(tied), np.array(recommended), seconds, notes)

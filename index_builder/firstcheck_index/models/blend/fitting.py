@@ -1,0 +1,124 @@
+"""Fitting weights as a softmax over investors: who did back each startup, out of all who might."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from scipy.optimize import minimize
+
+from firstcheck_index.arrays import Floats, Ints, Sparse, counts
+from firstcheck_index.models.blend.signals import Signals, fold
+from firstcheck_index.models.rows import Kind
+
+Weights: TypeAlias = dict[Kind, Floats]
+PULL = 6.0
+"""How hard weights are drawn to their plain values, against a loss summed over pairs."""
+GATED_PULL = 3 * PULL
+
+
+class Term(NamedTuple):
+    """One kind of row in a backtest."""
+
+    queries: Sparse
+    """Startup by row: how much of the row is in the startup's score."""
+    signals: Signals
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One backtest, over a sample of the investors that includes every real one."""
+
+    terms: Mapping[Kind, Term]
+    startup: Ints
+    investor: Ints
+    """With `startup`, the real pairs."""
+    offset: Floats
+    """Startup by investor, added to every score."""
+    log_weight: Floats
+    """How many investors each sampled one stands for, as a logarithm."""
+    importance: float
+
+    def scores(self, weights: Weights) -> Floats:
+        total = self.offset.copy()
+        for kind, (queries, signals) in self.terms.items():
+            total += queries @ fold(weights[kind], signals)
+        return total
+
+
+def fit(backtests: Sequence[Examples], plain: Weights) -> Weights:
+    """The most likely weights. Those that no example bears on keep their plain values."""
+    start = _flat(plain)
+    pulls: Weights = {kind: np.full(values.shape, GATED_PULL) for kind, values in plain.items()}
+    for values in pulls.values():
+        values[0, 0] = PULL
+    pull = _flat(pulls)
+    pairs = sum(len(found.startup) * found.importance for found in backtests)
+    # The signals are much alike. In whitened coordinates L-BFGS needs tens of steps, not hundreds.
+    curvature = _covariance(backtests[0], plain) + np.diag(pull / pairs)
+    whiten = np.linalg.inv(np.linalg.cholesky(curvature)).T
+
+    def objective(point: Floats) -> tuple[float, Floats]:
+        shift = whiten @ point
+        weights = _shaped(start + shift, plain)
+        loss, gradient = shift @ (pull * shift) / 2, pull * shift
+        for examples in backtests:
+            own_loss, own_gradient = _loss(examples, weights)
+            loss += examples.importance * own_loss
+            gradient += examples.importance * _flat(own_gradient)
+        return float(loss / pairs), whiten.T @ gradient / pairs
+
+    settings = {"maxiter": 60, "ftol": 1e-5}
+    found = minimize(objective, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=settings)  # type: ignore[call-overload]
+    return _shaped(start + whiten @ found.x, plain)
+
+
+def _loss(examples: Examples, weights: Weights) -> tuple[float, Weights]:
+    """The negative log likelihood of the real pairs, and its gradient."""
+    scores = examples.scores(weights)
+    real = scores[examples.startup, examples.investor].sum(dtype=np.float64)
+    scores += examples.log_weight
+    peak = scores.max(axis=1, keepdims=True)
+    odds = np.exp(np.subtract(scores, peak, out=scores), out=scores)
+    totals = odds.sum(axis=1, keepdims=True)
+    backers = np.bincount(examples.startup, minlength=len(odds))[:, np.newaxis]
+    loss = (backers * (np.log(totals) + peak)).sum() - real
+
+    residual = np.multiply(odds, (backers / totals).astype(np.float32), out=odds)
+    residual[examples.startup, examples.investor] -= 1
+    gradient: Weights = {kind: np.zeros_like(values) for kind, values in weights.items()}
+    for kind, (queries, (values, row_gates, investor_gates)) in examples.terms.items():
+        by_row = ((queries.T @ residual)[:, np.newaxis] * investor_gates) @ values.swapaxes(1, 2)
+        gradient[kind] = np.einsum("ra,rbs->abs", row_gates, by_row)
+    return float(loss), gradient
+
+
+def _covariance(examples: Examples, plain: Weights) -> Floats:
+    """Of the gated signals among likely investors, for one startup: roughly the loss's Hessian."""
+    rng, size = np.random.default_rng(0), 2_000
+    startups = rng.integers(len(examples.offset), size=size)
+    contrasts = []
+    one, other = rng.choice(examples.investor, (2, size))
+    for kind, weights in plain.items():
+        if kind not in examples.terms:
+            contrasts.append(np.zeros((size, weights.size)))
+            continue
+        queries, (values, row_gates, gates) = examples.terms[kind]
+        used = queries[startups].tocoo()
+        gated = [
+            np.einsum("na,bn,ns->nabs", row_gates[used.col], gates[:, at], values[used.col, :, at])
+            for at in (one[used.row], other[used.row])
+        ]
+        shares = counts(used.row, np.arange(used.nnz), (size, used.nnz)) * used.data
+        contrasts.append(shares @ (gated[0] - gated[1]).reshape(used.nnz, weights.size))
+    contrast = np.hstack(contrasts, dtype=np.float64)
+    return contrast.T @ contrast / (2 * size)
+
+
+def _flat(weights: Weights) -> Floats:
+    return np.concatenate([values.ravel() for values in weights.values()], dtype=np.float64)
+
+
+def _shaped(flat: Floats, like: Weights) -> Weights:
+    parts = np.split(flat.astype(np.float32), np.cumsum([values.size for values in like.values()]))
+    return {kind: part.reshape(like[kind].shape) for kind, part in zip(like, parts, strict=False)}

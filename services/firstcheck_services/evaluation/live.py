@@ -1,0 +1,93 @@
+"""Replaying later startups against a running scorer, to check what it really answers."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from firstcheck.v1 import evaluation_pb2 as pb
+from firstcheck.v1.scorer_pb2 import GetIndexResponse, RankQuery, RecommendRequest
+from firstcheck_client import Client
+from firstcheck_index.arrays import row_of
+from firstcheck_index.errors import BadInput, Refused
+from firstcheck_index.evaluation.metrics import TOP, Outcome
+from firstcheck_index.events.days import day_text
+from firstcheck_index.events.split import Split, Startup
+from firstcheck_index.events.table import Events
+from firstcheck_index.index import Origin
+from firstcheck_index.progress import Progress
+from firstcheck_services.evaluation.profile import profile
+from firstcheck_services.evaluation.study import split_result, splits_of
+
+_BATCH = 100
+
+
+def replay_live(
+    client: Client, events: Events, origin: Origin, request: pb.EvaluateRequest, progress: Progress
+) -> pb.Evaluation:
+    """Unless the request says otherwise, split where the index stops and try all its models."""
+    index = client.get_index()
+    if index.until and not (request.cutoffs or request.test_fractions):
+        request = pb.EvaluateRequest(
+            models=request.models,
+            scenario=request.scenario,
+            rolling=request.rolling,
+            cutoffs=[index.until],
+        )
+    split, *others = splits_of(events, request)
+    if others:
+        raise BadInput("an index has one cutoff, so a live replay takes one split")
+    _check(index, split)
+    models = request.models or index.models
+    outcomes = {m: _ask(client, index.index_version, m, split, progress) for m in models}
+    data = profile(events, origin)
+    data.index_version = index.index_version
+    return pb.Evaluation(
+        data=data, scenario=request.scenario, splits=[split_result(split, outcomes)]
+    )
+
+
+def _check(index: GetIndexResponse, split: Split) -> None:
+    cutoff = day_text(split.cutoff)
+    remedy = f"build these files with --until {cutoff} in a namespace of its own"
+    if index.last_date >= cutoff:
+        raise Refused(f"the index has seen the test period, up to {index.last_date}; {remedy}")
+    if (index.events, index.investors) != (len(split.train), len(split.train.investors)):
+        raise Refused(
+            f"the index has {index.events:,} events of {index.investors:,} investors, but the"
+            f" training period has {len(split.train):,} of {len(split.train.investors):,}; {remedy}"
+        )
+
+
+def _ask(client: Client, version: str, model: str, split: Split, progress: Progress) -> Outcome:
+    investors = split.train.investors
+    ranks, tied, recommended, seconds = [], [], [], 0.0
+    for first in range(0, len(split.targets), _BATCH):
+        startups = [_fields(startup) for startup in split.targets[first : first + _BATCH]]
+        queries = [
+            RankQuery(**startup, investors=[investors[i] for i in row_of(split.pairs, at)])
+            for at, startup in enumerate(startups, start=first)
+        ]
+        placed = client.rank_investors(queries=queries, model=model)
+        started = time.perf_counter()
+        pages = client.batch_recommend(
+            requests=[RecommendRequest(**fields, model=model, page_size=TOP) for fields in startups]
+        ).responses
+        seconds += time.perf_counter() - started
+        if {placed.index_version, pages[0].index_version} != {version}:
+            raise Refused(
+                "the scorer moved to another index version during the replay; run it again"
+            )
+        ranks += [rank for result in placed.results for rank in result.ranks]
+        tied += [ties for result in placed.results for ties in result.ties]
+        recommended += [investors.find(found.name) for page in pages for found in page.investors]
+        progress(f"Asking for {model}", first + len(startups), len(split.targets))
+    if None in recommended:
+        raise Refused("the index has investors that these files do not; it was built from others")
+    above = np.array(ranks) - (np.array(tied) + 1) / 2
+    return Outcome(above.astype(np.int64), np.array(tied), np.array(recommended), seconds)
+
+
+def _fields(startup: Startup) -> dict[str, Any]:
+    tags, stage, region, committed = startup
+    return {"tags": tags, "stage": stage, "region": region, "committed_investors": committed}

@@ -1,0 +1,47 @@
+"""Describing the events that an evaluation was made from."""
+
+from collections import Counter
+
+import numpy as np
+
+from firstcheck.v1.evaluation_pb2 import DataProfile, Preference
+from firstcheck_index.arrays import Floats, Ints
+from firstcheck_index.evaluation.preference import domain_preference
+from firstcheck_index.events.days import day_text
+from firstcheck_index.events.table import Events
+from firstcheck_index.index import Origin
+
+
+def profile(events: Events, origin: Origin) -> DataProfile:
+    real, shuffled = domain_preference(events), domain_preference(events, shuffled=True)
+    return DataProfile(
+        sources=origin.sources,
+        events=len(events),
+        investors=len(events.investors),
+        companies=len(events.companies),
+        tags=len(events.tags),
+        first_date=day_text(events.first_day),
+        last_date=day_text(events.last_day),
+        undated_events=int((~events.dated).sum()),
+        investor_degrees=_tally(np.diff(events.investor_company.indptr)),
+        company_degrees=_tally(np.bincount(events.investor_company.indices)),
+        tag_degrees=_tally(np.bincount(events.company_tag.indices)),
+        favourite_tag_share=_preference(real[0], shuffled[0]),
+        giant_component_share=_preference(real[1], shuffled[1]),
+    )
+
+
+def _tally(degrees: Ints) -> dict[int, int]:
+    return Counter(degrees.tolist())
+
+
+def _preference(real: Floats, shuffled: Floats) -> Preference | None:
+    if not (len(real) and len(shuffled)):
+        return None
+    tenths = np.arange(11) / 10
+    return Preference(
+        mean=real.mean(),
+        shuffled_mean=shuffled.mean(),
+        histogram=np.histogram(real, tenths)[0] / len(real),
+        shuffled_histogram=np.histogram(shuffled, tenths)[0] / len(shuffled),
+    )

@@ -1,0 +1,125 @@
+"""From an EvaluateRequest to an Evaluation, wherever the events and the rankings come from."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+
+from firstcheck.v1 import evaluation_pb2 as pb
+from firstcheck_index.errors import BadInput
+from firstcheck_index.evaluation import metrics, scenarios
+from firstcheck_index.evaluation.metrics import Estimate, Outcome
+from firstcheck_index.evaluation.replay import model_name, replay
+from firstcheck_index.evaluation.sweep import LAMBDAS, sweep
+from firstcheck_index.events.days import day_text, parse_date, to_day
+from firstcheck_index.events.split import TEST_FRACTION, Split, cutoff_day, split_at
+from firstcheck_index.events.table import Events
+from firstcheck_index.index import Origin
+from firstcheck_index.models.diffusion import PAPER_BEST
+from firstcheck_index.progress import Progress
+from firstcheck_services.evaluation.profile import profile
+
+DEFAULT_MODELS = ("blend", "probs-cit-w")
+MAX_MODELS = 32
+MAX_SPLITS = 24
+_SCENARIOS: dict[int, Callable[[Split], Split]] = {
+    pb.SCENARIO_UNSPECIFIED: lambda split: split,
+    pb.SCENARIO_TAGS_ONLY: scenarios.tags_only,
+    pb.SCENARIO_EARLY_STAGE: scenarios.early_stage,
+    pb.SCENARIO_FILLING_ROUND: scenarios.filling_round,
+}
+
+
+def study(
+    events: Events, origin: Origin, request: pb.EvaluateRequest, progress: Progress
+) -> pb.Evaluation:
+    """Train each model on each split's past, and measure it beside popularity."""
+    models = list(dict.fromkeys(request.models or DEFAULT_MODELS))
+    if len(models) > MAX_MODELS:
+        raise BadInput(f"too many models: {len(models):,}, and the limit is {MAX_MODELS}")
+    if "popularity" not in [model_name(model) for model in models]:
+        models.append("popularity")
+    if request.sweep and request.scenario == pb.SCENARIO_FILLING_ROUND:
+        raise BadInput("the paper's models ignore committed investors; sweep another scenario")
+    evaluation = pb.Evaluation(scenario=request.scenario)
+    for split in splits_of(events, request):
+        if request.sweep and not evaluation.splits:
+            inner = split_at(split.train, cutoff_day(split.train))
+            evaluation.sweeps.extend(_sweeps(split, _SCENARIOS[request.scenario](inner), progress))
+        outcomes = {model: replay(model, split, progress) for model in models}
+        evaluation.splits.append(split_result(split, outcomes))
+    evaluation.data.CopyFrom(profile(events, origin))
+    return evaluation
+
+
+def splits_of(events: Events, request: pb.EvaluateRequest) -> Iterator[Split]:
+    """A rolling split tests on the end of the previous one's training period."""
+    rolling = request.rolling or 1
+    starts: list[float | str] = [*request.test_fractions, *request.cutoffs] or [TEST_FRACTION]
+    if not 1 <= len(starts) * rolling <= MAX_SPLITS:
+        raise BadInput(f"ask for 1 to {MAX_SPLITS} splits, not {len(starts) * rolling:,}")
+    if request.scenario not in _SCENARIOS:
+        raise BadInput(f"unknown scenario {request.scenario}")
+    cutoff_day(events)  # Refuses data without dates.
+    cutoffs = [
+        to_day(parse_date(start, "a cutoff"))
+        if isinstance(start, str)
+        else cutoff_day(events, start)
+        for start in starts
+    ]
+    for start, cutoff in zip(starts, cutoffs, strict=True):
+        split = split_at(events, cutoff)
+        fraction = 1 - len(split.train) / events.dated.sum() if isinstance(start, str) else start
+        for remaining in reversed(range(rolling)):
+            yield _SCENARIOS[request.scenario](split)
+            if remaining:
+                split = split_at(split.train, cutoff_day(split.train, fraction))
+
+
+def split_result(split: Split, outcomes: Mapping[str, Outcome]) -> pb.SplitResult:
+    result = pb.SplitResult(
+        cutoff=day_text(split.cutoff),
+        candidates=len(split.train.investors),
+        targets=len(split.targets),
+        pairs=split.pairs.nnz,
+        unreachable_pairs=split.unreachable_pairs,
+    )
+    figures = {model: metrics.estimates(outcome, split) for model, outcome in outcomes.items()}
+    for model, outcome in outcomes.items():
+        result.models.add(
+            model=model,
+            **{name: estimate.value for name, estimate in figures[model].items()},
+            recall_at={k: outcome.hits(k).mean() for k in metrics.RECALL_AT},
+            coverage=metrics.coverage(outcome, split),
+            popularity_bias=metrics.popularity_bias(outcome, split),
+            ms_per_startup=1000 * outcome.seconds / len(split.targets),
+            intervals=_intervals(figures[model]),
+            notes=outcome.notes,
+        )
+    first, *others = figures
+    for other in others:
+        gaps = {name: own - figures[other][name] for name, own in figures[first].items()}
+        result.differences.add(model=first, baseline=other, intervals=_intervals(gaps))
+    return result
+
+
+def _intervals(estimates: Mapping[str, Estimate]) -> dict[str, pb.Interval]:
+    return {
+        name: pb.Interval(value=found.value, low=found.interval[0], high=found.interval[1])
+        for name, found in estimates.items()
+    }
+
+
+def _sweeps(split: Split, inner: Split, progress: Progress) -> Iterator[pb.SweepResult]:
+    for process, representations in PAPER_BEST.items():
+        for representation in representations:
+            result = pb.SweepResult(name=f"{process}-{representation}")
+            tested = sweep(split, process, representation, progress)
+            validated = sweep(inner, process, representation, progress)
+            for point, chooser in ((result.optimistic, tested), (result.chosen, validated)):
+                reach, step = np.unravel_index(chooser.argmin(), chooser.shape)
+                point.reach, point.lambda_value = int(reach) + 1, LAMBDAS[step]
+                point.model = f"{result.name}:reach={point.reach},lambda={point.lambda_value:g}"
+                point.rs, point.inner_rs = tested[reach, step], validated[reach, step]
+            for reach_at, curve in enumerate(tested.tolist(), start=1):
+                result.curves.add(reach=reach_at, rs=curve)
+            yield result

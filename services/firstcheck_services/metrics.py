@@ -1,0 +1,46 @@
+"""Every Prometheus metric. docs/operations.md says what to alert on."""
+
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client import start_http_server as _start_http_server
+
+from firstcheck_index.errors import Refused
+
+CALLS = Histogram(
+    "firstcheck_call_seconds",
+    "Calls handled, and the time spent in their handlers.",
+    ["method", "code"],
+    buckets=(0.0002, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 30),
+)
+UNKNOWN_TAGS = Counter("firstcheck_unknown_tags", "Tags asked for that the index does not have.")
+INDEX = Gauge(
+    "firstcheck_index_version",
+    "How many workers serve each version.",
+    ["version"],
+    multiprocess_mode="livesum",
+)
+INDEX_AGE = Gauge(
+    "firstcheck_index_age_seconds",
+    "Time since the served version was built.",
+    multiprocess_mode="livemax",
+)
+FOLLOWING = Gauge(
+    "firstcheck_index_current",
+    "1 if the last poll reached Redis and its published version is the one served.",
+    multiprocess_mode="livemin",
+)
+CACHE_BYTES = Gauge("firstcheck_cache_bytes", "Rows in memory.", multiprocess_mode="livesum")
+CACHE_MISSES = Counter("firstcheck_cache_misses", "Rows that a call had to wait for.")
+BUILDS = Counter("firstcheck_builds", "Periodic builds, by outcome.", ["outcome"])
+LAST_GOOD_BUILD = Gauge(
+    "firstcheck_last_good_build_timestamp_seconds",
+    "When a periodic build last ended without an error.",
+    multiprocess_mode="livemax",
+)
+
+
+def serve_metrics(host: str, port: int, registry: CollectorRegistry = REGISTRY) -> int:
+    """Serve /metrics from a background thread, and give its port."""
+    try:
+        return _start_http_server(port, host, registry)[0].server_port
+    except OSError as error:
+        raise Refused(f"cannot serve metrics on {host}:{port}: {error.strerror}") from None

@@ -1,0 +1,100 @@
+"""One serving process: its services, its gRPC and HTTP servers, and their life cycle."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+from google.protobuf.descriptor import ServiceDescriptor
+
+from firstcheck.v1 import evaluation_pb2, scorer_pb2
+from firstcheck_index.events.table import Events
+from firstcheck_index.index import Origin, index_in_process
+from firstcheck_index.models.registry import parse_models
+from firstcheck_index.store.keys import Store
+from firstcheck_services.evaluation.servicer import Evaluator, PublishedEvents
+from firstcheck_services.grpc_server import GrpcServer
+from firstcheck_services.listener import Listener
+from firstcheck_services.polling import Watcher, polling
+from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES, RowCache
+from firstcheck_services.scorer.follower import Follower
+from firstcheck_services.scorer.served import FixedIndex, Versions
+from firstcheck_services.scorer.servicer import Scorer
+
+SCORER = scorer_pb2.DESCRIPTOR.services_by_name["ScorerService"]
+EVALUATION = evaluation_pb2.DESCRIPTOR.services_by_name["EvaluationService"]
+DRAIN_SECONDS = 20
+_REDIS_TIMEOUT = 1.5
+
+
+@dataclass(frozen=True)
+class FromRedis:
+    url: str = field(repr=False)
+    namespace: str | None
+
+
+@dataclass(frozen=True)
+class FromEvents:
+    events: Events
+    origin: Origin
+    models: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to serve. It is plain data, so that it can be handed to a worker."""
+
+    source: FromRedis | FromEvents
+    listener: Listener
+    scorer: bool = True
+    evaluation: bool = False
+    cache_bytes: int = DEFAULT_CACHE_BYTES
+
+
+@contextmanager
+def serving(plan: Plan) -> Iterator[dict[str, str]]:
+    """Serve in background threads, giving the addresses. On the way out, drain."""
+    source, listener, cache = plan.source, plan.listener, RowCache(plan.cache_bytes)
+    services: list[tuple[ServiceDescriptor, object]] = []
+    versions: Versions
+    watcher: Watcher | None
+    if isinstance(source, FromRedis):
+        store = Store.at(source.url, source.namespace, _REDIS_TIMEOUT, retries=0)
+        versions = follower = Follower(store, cache)
+        published = PublishedEvents(store)
+        evaluator = Evaluator(published.load)
+        watcher = follower if plan.scorer else published
+    else:
+        watcher = None
+        evaluator = Evaluator(lambda: (source.events, source.origin, ""))
+        if plan.scorer:
+            index = index_in_process(source.events, parse_models(source.models), source.origin)
+            versions = FixedIndex(index, cache, warm=True)
+    if plan.scorer:
+        services.append((SCORER, scorer := Scorer(versions)))
+    if plan.evaluation:
+        services.append((EVALUATION, evaluator))
+
+    with ExitStack() as stack:
+        server = GrpcServer(services, listener)
+        stack.callback(server.stop, DRAIN_SECONDS)
+        addresses = {"grpc": listener.address(server.port)}
+        if watcher:
+            stack.enter_context(polling(watcher, server.set_ready))
+        else:
+            server.set_ready(True)
+        if plan.scorer and listener.http_port is not None:
+            from firstcheck_services.web.app import serving_http
+
+            http = serving_http(SCORER, scorer, listener, DRAIN_SECONDS)
+            addresses["http"] = stack.enter_context(http)
+        yield addresses
+
+
+def stop_signal() -> threading.Event:
+    """An event that SIGTERM and Ctrl-C set."""
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
