@@ -46,14 +46,15 @@ class Splits:
     ] = None
 
     def request(self, models: list[str] | None, sweep: bool) -> "EvaluateRequest":
-        from firstcheck.v1.evaluation_pb2 import EvaluateRequest
+        from firstcheck.v1 import evaluation_pb2 as pb
 
-        return EvaluateRequest(
+        scenario = self.scenario.name.upper() if self.scenario else "UNSPECIFIED"
+        return pb.EvaluateRequest(
             models=models,
             test_fractions=self.test_fraction,
             cutoffs=self.cutoff,
             rolling=self.rolling,
-            scenario=f"SCENARIO_{self.scenario.name.upper() if self.scenario else 'UNSPECIFIED'}",
+            scenario=pb.Scenario.Value(f"SCENARIO_{scenario}"),
             sweep=sweep,
         )
 

@@ -34,7 +34,7 @@ def list_versions(redis: Redis, namespace: Namespace = None, as_json: Json = Fal
             "bytes": entry.bytes,
             "state": "served"
             if entry.version == catalog.served
-            else "rolled back" * (entry.data in catalog.held) or "kept",
+            else ("rolled back" if entry.rolled_back else "kept"),
         }
         for entry in catalog.entries
     ]

@@ -121,7 +121,8 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a dataclass of options as one parameter, which typer cannot do."""
     keyword = inspect.Parameter.KEYWORD_ONLY
     groups: dict[str, Any] = {}
-    own, shared = [], []
+    own: list[inspect.Parameter] = []
+    shared: list[inspect.Parameter] = []
     for parameter in inspect.signature(command).parameters.values():
         if is_dataclass(parameter.annotation):
             groups[parameter.name] = parameter.annotation

@@ -1,7 +1,7 @@
 """The sync and the async client. They differ only in how they wait."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import grpc
 from google.protobuf.message import Message
@@ -14,7 +14,7 @@ from firstcheck_client.methods import Awaited, Method, Methods
 
 
 class _Remote(Methods):
-    _channels: ClassVar[Any]
+    _channels: Any
 
     def __init__(
         self,

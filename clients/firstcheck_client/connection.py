@@ -83,6 +83,6 @@ def call_error(error: grpc.RpcError, address: str) -> CallError:
         details = f"{address} did not answer in time"
     elif code == grpc.StatusCode.UNIMPLEMENTED:
         details = f"{address} does not run this service; see `firstcheck serve --service`"
-    elif code == grpc.StatusCode.UNAVAILABLE and re.search("failed to connect|resol", details):
+    elif code == grpc.StatusCode.UNAVAILABLE and re.search("last error: |resolv", details):
         details = f"cannot connect to {address}: {details.rpartition('last error: ')[2]}"
     return CallError(code, details)

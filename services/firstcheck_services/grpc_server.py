@@ -121,4 +121,9 @@ def _abort(
     message = message.encode()[:1200].decode(errors="ignore")
     status = status_pb2.Status(code=code.value[0], message=message)
     status.details.add().Pack(error_details_pb2.ErrorInfo(reason=reason, domain="firstcheck"))
-    context.abort_with_status(rpc_status.to_status(status))
+    trailers = list(rpc_status.to_status(status).trailing_metadata)
+    if calls.time_left(1) < 1:
+        # A retry would run out the deadline, and hide this cause behind DEADLINE_EXCEEDED.
+        trailers.append(("grpc-retry-pushback-ms", "-1"))
+    context.set_trailing_metadata(tuple(trailers))
+    context.abort(code, message)

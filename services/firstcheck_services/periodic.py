@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from firstcheck_index.builder import Job, build
-from firstcheck_index.errors import FirstcheckError
+from firstcheck_index.errors import FirstcheckError, Unavailable
 from firstcheck_index.store.keys import Store
 from firstcheck_services import logs, metrics
 
@@ -16,6 +16,8 @@ WATCH_SECONDS = 5
 
 def build_periodically(store: Store, job: Job, every: float) -> None:
     """Run until SIGTERM or Ctrl-C. A build that is under way then removes what it wrote."""
+    with suppress(Unavailable):  # Redis may come up later, but a wrong URL never mends itself.
+        store.now()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         while True:

@@ -32,7 +32,7 @@ def bpr_scores(events: Events, startups: Sequence[Startup]) -> Iterator[Floats]:
         tags = resolve(events, startup).tags
         if not tags:
             return popularity(events).prior
-        similarity = cosines[tags].sum(axis=0)
+        similarity: Floats = cosines[tags].sum(axis=0, dtype=np.float64)
         nearest = best(similarity, NEIGHBOURS)
         factor = np.average(model.item_factors[nearest], axis=0, weights=similarity[nearest])
         return np.asarray(model.user_factors @ factor.astype(np.float32))

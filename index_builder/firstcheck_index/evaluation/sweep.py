@@ -72,4 +72,4 @@ def _rank_sums(scores: Floats, investors: list[int]) -> Floats:
         for outranks in (scores > own, scores >= own):
             # Several times faster than count_nonzero along an axis.
             doubled += np.bitwise_count(np.packbits(outranks, axis=1)).sum(axis=1, dtype=np.int32)
-    return doubled / 2
+    return np.asarray(doubled / 2)

@@ -74,7 +74,7 @@ def _backers(rng: np.random.Generator, traits: Ints, investors: int) -> Ints:
     heeded = rng.random(traits.shape) < np.array([[0.6], [0.6], [0.6], [0.8]])
     backer = _by_size(rng, size, np.zeros(len(debut), np.int64), np.zeros(events, np.int64))
     for pattern in np.ndindex((2,) * len(traits)):
-        which = np.flatnonzero((pattern == heeded.T).all(axis=1))
+        which = np.flatnonzero(np.equal(heeded.T, pattern).all(axis=1))
         code = np.array(pattern) * 100 ** np.arange(len(traits))
         drawn = _by_size(rng, size, code @ tastes, code @ traits[:, which])
         backer[which[drawn >= 0]] = drawn[drawn >= 0]

@@ -14,10 +14,10 @@ def use(store: Store, version: str) -> Catalog:
 
 
 def rollback(store: Store) -> Catalog:
-    """Serve the latest version that is older than the served one."""
+    """Serve the latest version that is older than the served one, and was not rolled back."""
     catalog = store.catalog()
     served = catalog.served_entry()
-    older = [entry for entry in catalog.entries if entry.started < served.started]
+    older = [e for e in catalog.entries if e.started < served.started and not e.rolled_back]
     if not older:
         raise Refused(f"there is no version older than {served.version} to roll back to")
     return use(store, older[-1].version)

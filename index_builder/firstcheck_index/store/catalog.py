@@ -30,6 +30,8 @@ class Entry:
     manifest_bytes: int
     retired: float = 0
     """When it last stopped being served."""
+    rolled_back: bool = False
+    """The pointer was moved back past it, so a later rollback skips it."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,8 @@ class Catalog:
         raise Unavailable("no index yet in this Redis and namespace; run `firstcheck build`")
 
     def claimed(self, draft: Draft) -> "Catalog":
-        rivals = [*self.entries, *([self.draft] if self.draft else [])]
-        if any(rival.started > draft.started for rival in rivals):
+        rivals: list[Entry | Draft | None] = [*self.entries, self.draft]
+        if any(rival and rival.started > draft.started for rival in rivals):
             raise _displaced()
         return replace(self, draft=draft)
 
@@ -84,13 +86,22 @@ class Catalog:
         if not chosen:
             raise NotFound(f"there is no version {version!r}; see `firstcheck index list`")
         later = self.entries[self.entries.index(chosen) + 1 :]
-        entries = (replace(e, retired=now) if e.version == self.served else e for e in self.entries)
+        entries = (
+            replace(
+                entry,
+                retired=now if entry.version == self.served else entry.retired,
+                rolled_back=entry != chosen and (entry.rolled_back or entry in later),
+            )
+            for entry in self.entries
+        )
         held = tuple(sorted({*self.held, *(entry.data for entry in later)})) if later else ()
         return replace(self, served=version, entries=tuple(entries), held=held)
 
     def pruned(self, keep: int, now: float) -> "Catalog":
-        """With the served version, and the most recently served others up to `keep` in all."""
-        ranked = sorted(self.entries, key=lambda e: (e.version == self.served, e.retired))
+        """With the served version, and the latest good others up to `keep` in all."""
+        ranked = sorted(
+            self.entries, key=lambda e: (e.version == self.served, not e.rolled_back, e.retired)
+        )
         kept = [e for e in self.entries if e in ranked[-keep:] or now - e.retired < GRACE]
         alive = self.draft and now - self.draft.touched < ABANDONED
         return replace(self, entries=tuple(kept), draft=self.draft if alive else None)

@@ -42,7 +42,7 @@ def connect(url: str, timeout: float, retries: int) -> redis.Redis:
                     redis.Redis, redis.RedisCluster.from_url(f"{scheme}://{rest}", **settings)
                 )
         client = redis.Redis.from_url(url, **settings)
-        client.connection_pool.make_connection()  # type: ignore[no-untyped-call]  # Checks options.
+        client.connection_pool.make_connection()  # Checks the options, and opens nothing.
         return client
     except (ValueError, TypeError):
         raise BadInput(f"the Redis URL is not valid; write {_FORMS}") from None
@@ -62,11 +62,11 @@ def _primary(scheme: str, rest: str, settings: dict[str, Any]) -> redis.Redis:
     for_sentinels = {key: value for key, value in given.items() if key.startswith("ssl")}
     for_sentinels |= {"password": given.pop("sentinel_password", None), **settings}
     for_sentinels["retry"] = Retry(ConstantBackoff(0), 0)  # Ask the next one instead.
-    sentinel = redis.Sentinel(  # type: ignore[no-untyped-call]
-        [(address.hostname, address.port or 26379) for address in addresses],
+    sentinel = redis.Sentinel(
+        [(str(address.hostname), address.port or 26379) for address in addresses],
         sentinel_kwargs=for_sentinels,
     )
-    return cast(redis.Redis, sentinel.master_for(name, **settings | given))  # type: ignore[no-untyped-call]
+    return cast(redis.Redis, sentinel.master_for(name, **settings | given))
 
 
 @contextmanager

@@ -125,7 +125,7 @@ class Store:
         """The bytes that Redis can still take, or None if it will not say."""
         try:
             if isinstance(self._redis, redis.RedisCluster):
-                nodes = self._redis.get_primaries()
+                nodes = self._redis.get_primaries()  # type: ignore[no-untyped-call]
                 reports = [self._redis.info("memory", target_nodes=node) for node in nodes]
             else:
                 reports = [self._redis.info("memory")]

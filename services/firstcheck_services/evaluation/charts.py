@@ -51,11 +51,9 @@ def _recall(models: Sequence[ModelResult]) -> Figure:
     figure, [axes] = _panels(1, 4.4)
     for at, model in enumerate(models):
         ks = sorted(model.recall_at)
-        style = {
-            "color": colormaps["tab10"](at % 10),
-            "linestyle": ("-", "--", ":", "-.")[at // 10],
-        }
-        axes.plot(ks, [model.recall_at[k] for k in ks], marker=".", label=model.model, **style)
+        color, dashes = colormaps["tab10"](at % 10), ("-", "--", ":", "-.")[at // 10]
+        recalls = [model.recall_at[k] for k in ks]
+        axes.plot(ks, recalls, marker=".", label=model.model, color=color, linestyle=dashes)
     axes.set(xscale="log", xlabel="k", ylabel="Recall at k")
     axes.set_xticks(ks, [str(k) for k in ks])
     figure.legend(loc="outside right upper", fontsize=9)

@@ -17,7 +17,9 @@ def name_by_id(rows: pl.DataFrame, role: str) -> pl.DataFrame:
     if rows[own_id].null_count() == rows.height:
         return rows
     seen = rows.drop_nulls([role, own_id]).group_by(scheme, own_id, role, "table").len()
-    seen = seen.with_columns(key=pl.Series([fold(n) for n in seen[role].to_list()], dtype=str))
+    seen = seen.with_columns(
+        key=pl.Series([fold(n) for n in seen[role].to_list()], dtype=pl.String)
+    )
     ids = seen.group_by(scheme, own_id).agg(pl.col("table", "key").n_unique())
     shared = ids.filter(pl.col("table") > 1)
     if (shared["key"] > 1).sum() > max(shared.height / 2, 1):

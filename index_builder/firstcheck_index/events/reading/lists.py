@@ -44,7 +44,7 @@ def choose_separator(cells: pl.Series, plural: bool, shared_deals: float) -> str
     if len(cells) and cells.str.contains(r"(?s)^(\[.*\]|\{.*\})$").sum() > len(cells) / 2:
         return "brackets"
     cells = _keep_inner_commas(cells)
-    weights = [cells.str.contains(sign).sum() * weight for _, _, sign, weight in _SEPARATORS]
+    weights = [int(cells.str.contains(sign).sum()) * weight for _, _, sign, weight in _SEPARATORS]
     name, pattern, sign, _ = _SEPARATORS[weights.index(max(weights))]
     if not max(weights):
         return "none"

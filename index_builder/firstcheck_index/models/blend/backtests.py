@@ -20,8 +20,6 @@ MAX_BACKTESTS = 6
 MAX_PAIRS = 10_000
 """Enough for under two hundred weights, so the fit's cost stops growing with the market."""
 SAMPLED_INVESTORS = 600
-FADE = 0.8
-"""A backtest's importance, relative to the next later one."""
 TAGS_ONLY = 0.25
 """The share of startups that hide their stage and region, as many real queries do."""
 
@@ -36,7 +34,7 @@ class Backtest:
 def backtests(events: Events) -> Iterator[Backtest]:
     """Latest first. Each knows only the events before its own cutoff."""
     rng, wanted = np.random.default_rng(0), MAX_PAIRS
-    for number in range(MAX_BACKTESTS):
+    for _ in range(MAX_BACKTESTS):
         try:
             cutoff = cutoff_day(events)
             split = split_at(events, cutoff)
@@ -70,7 +68,6 @@ def backtests(events: Events) -> Iterator[Backtest]:
             investor=np.searchsorted(sample, pairs.col),
             offset=np.broadcast_to(np.float32(0), (len(targets), len(sample))),
             log_weight=-np.log(chance[sample]),
-            importance=FADE**number,
         )
         yield Backtest(examples, history, sample)
         wanted -= pairs.nnz

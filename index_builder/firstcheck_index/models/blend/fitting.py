@@ -37,7 +37,6 @@ class Examples:
     """Startup by investor, added to every score."""
     log_weight: Floats
     """How many investors each sampled one stands for, as a logarithm."""
-    importance: float
 
     def scores(self, weights: Weights) -> Floats:
         total = self.offset.copy()
@@ -53,7 +52,7 @@ def fit(backtests: Sequence[Examples], plain: Weights) -> Weights:
     for values in pulls.values():
         values[0, 0] = PULL
     pull = _flat(pulls)
-    pairs = sum(len(found.startup) * found.importance for found in backtests)
+    pairs = sum(len(found.startup) for found in backtests)
     # The signals are much alike. In whitened coordinates L-BFGS needs tens of steps, not hundreds.
     curvature = _covariance(backtests[0], plain) + np.diag(pull / pairs)
     whiten = np.linalg.inv(np.linalg.cholesky(curvature)).T
@@ -64,8 +63,8 @@ def fit(backtests: Sequence[Examples], plain: Weights) -> Weights:
         loss, gradient = shift @ (pull * shift) / 2, pull * shift
         for examples in backtests:
             own_loss, own_gradient = _loss(examples, weights)
-            loss += examples.importance * own_loss
-            gradient += examples.importance * _flat(own_gradient)
+            loss += own_loss
+            gradient += _flat(own_gradient)
         return float(loss / pairs), whiten.T @ gradient / pairs
 
     settings = {"maxiter": 60, "ftol": 1e-5}

@@ -41,7 +41,7 @@ def plain_weights(row_gates: int, investor_gates: int, weights: list[float]) -> 
 
 
 def centred(values: Floats, weights: Floats) -> Floats:
-    return values - (values * weights).sum() / weights.sum()
+    return np.asarray(values - (values * weights).sum() / weights.sum())
 
 
 def size_gate(history: History) -> Floats:
@@ -60,7 +60,7 @@ class Activity:
         active_days = np.unique(events.day.astype(np.int64) << 32 | events.investor) & 0xFFFFFFFF
 
         def log_deals(half_life: float, base: Floats | None, floor: float = 0.1) -> Floats:
-            return np.log(floor + history.deals(half_life, base))
+            return np.asarray(np.log(floor + history.deals(half_life, base)))
 
         lately = log_deals(0.5, every)
         weighted = [
@@ -86,7 +86,7 @@ class Activity:
 class Affinity:
     """Tag, stage or region rows: how much more an investor does there than their size implies."""
 
-    plain = plain_weights(2, 3, [0.0, 0.2, 0.1, 0.1, 0.2, 0.1, 0.2])
+    plain = plain_weights(2, 3, [0.0, 0.2, 0.1, 0.3, 0.1, 0.2])
 
     def __init__(self, history: History, kind: Kind) -> None:
         self._via_companies = history.via_companies
@@ -94,7 +94,7 @@ class Affinity:
         self._deals, self._deals_ever = history.deals(), history.deals(FOREVER)
         self._via_peers = round_trip(self._recent.T.tocsr())
 
-        self._totals = self._recent.sum(axis=1)
+        self._totals: Floats = self._recent.sum(axis=1, dtype=np.float32)
         commonness = centred(np.log(self._totals / self._deals.sum() + 1e-3), self._totals) / 2
         self._row_gates = np.array([np.ones_like(commonness), commonness], np.float32).T
         focus = centred(np.log(_focus(self._ever) + 0.01), self._deals)
@@ -117,7 +117,6 @@ class Affinity:
             np.log(1 + recent / 0.3),
             _lift(recent * (everyone / totals), deals, 2, floor=0),
             _lift(scaled_ever, self._deals_ever[columns], 8),
-            _lift(np.multiply(partners[columns].T, everyone, order="C"), deals, 0.5),
             _lift(np.multiply(their_partners.T, everyone, order="C"), deals, 0.5),
             _lift(scaled_peers, deals, 0.05),
             _lift(scaled_peers, deals, 4),
@@ -137,7 +136,8 @@ def _lift(scaled: Floats, deals: Floats, shrink: float, floor: float = 0.02) -> 
     ratio = scaled + shrink
     ratio /= deals + shrink
     ratio += floor
-    return np.log(ratio, out=ratio)
+    np.log(ratio, out=ratio)
+    return ratio
 
 
 def _focus(deals: Sparse) -> Floats:

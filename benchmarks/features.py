@@ -1,0 +1,69 @@
+"""Every other feature, through the interface that users call."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import polars as pl
+
+from benchmarks.building import seconds
+from benchmarks.rig import FIRSTCHECK, Rig, cost
+from benchmarks.serving import Figure, real_queries
+from firstcheck_client import Client
+
+
+def features(rig: Rig, table: Path, label: str, with_sweep: bool) -> Iterator[Figure]:
+    redis, queries = rig.redis(), real_queries(table)[0]
+    cohort = rig.folder / "cohort.csv"
+    rows = [(f"Startup {n}", "|".join(q.tags), q.stage, q.region) for n, q in enumerate(queries)]
+    pl.DataFrame(rows[:1000], ["name", "tags", "stage", "region"], orient="row").write_csv(cohort)
+    tag = next(query.tags[0] for query in queries if query.tags)
+
+    def command(name: str, *arguments: object) -> Figure:
+        found = cost(FIRSTCHECK, *arguments)
+        return f"{label}: {name}", f"{found.seconds:.1f} s, {found.peak_bytes / 1e9:.2f} GB"
+
+    yield command("inspect", "inspect", table)
+    yield command("build, every default model", "build", table, "--redis", redis)
+    yield command("recommend --events", "recommend", "--events", table, "--tag", tag)
+    yield command("evaluate", "evaluate", table)
+    if with_sweep:
+        yield command("sweep", "sweep", table)
+
+    started = time.monotonic()
+    server, addresses = rig.scorer(redis, "--http-port", 0)
+    yield f"{label}: a scorer's start", f"{time.monotonic() - started:.1f} s"
+    client, web = Client(server.address), HTTPConnection(urlsplit(addresses["http"]).netloc)
+
+    def over_http() -> None:
+        body = json.dumps({"tags": [tag], "explain": True})
+        web.request("POST", "/firstcheck.v1.ScorerService/Recommend", body)
+        assert json.load(web.getresponse())["investors"]
+
+    ask = partial(client.recommend, tags=[tag])
+    token = ""
+    for name, call, repeats in [
+        ("its first call, connecting included", ask, 1),
+        ("its first explained call", partial(ask, explain=True), 1),
+        ("a call from the Python client", ask, 50),
+        ("an explained call over HTTP", over_http, 50),
+        ("its first unknown competitor, with suggestions", partial(ask, competitors=["Acme"]), 1),
+    ]:
+        yield f"{label}: {name}", f"{1000 * seconds(call, repeats):.1f} ms"
+    for _ in range(4):
+        token = ask(page_size=1000, page_token=token).next_page_token
+    deep = seconds(partial(ask, page_token=token), 20)
+    yield f"{label}: a page at rank 4,000", f"{1000 * deep:.1f} ms"
+    asking = ("--server", server.address)
+    yield command("cohort of 1,000, explained", "cohort", cohort, "--explain", *asking)
+
+    floor = cost(sys.executable, "-c", "import grpc", repeats=9).seconds
+    for arguments in (("--help",), ("recommend", *asking, "--tag", tag)):
+        taken = cost(FIRSTCHECK, *arguments, repeats=9).seconds
+        name = f"{label}: {' '.join(arguments[:2])}, against importing grpc"
+        yield name, f"{taken / floor:.1f}x ({1000 * taken:.0f} and {1000 * floor:.0f} ms)"

@@ -1,0 +1,66 @@
+"""The servers that ours is measured against. Each prints its port, and serves until it is ended.
+
+python -m benchmarks.servers ceiling
+python -m benchmarks.servers lightfm|numpy TABLE
+"""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import grpc
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from benchmarks import peer
+from firstcheck.v1.scorer_pb2 import RecommendRequest, RecommendResponse
+from firstcheck_index.events.reading.reader import read_events
+from firstcheck_services.grpc_server import THREADS, GrpcServer
+from firstcheck_services.listener import Listener
+from firstcheck_services.scorer.names import startup_of
+from firstcheck_services.server import SCORER, stop_signal
+
+
+def ceiling() -> tuple[object, int]:
+    """Bare threaded grpcio, with a handler that neither parses nor answers anything."""
+    server = grpc.server(ThreadPoolExecutor(THREADS))
+    empty: grpc.RpcMethodHandler[bytes, bytes] = grpc.unary_unary_rpc_method_handler(lambda *_: b"")
+    server.add_registered_method_handlers(SCORER.full_name, {"Recommend": empty})
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    return server, port
+
+
+def lightfm(table: str, with_numpy: bool) -> tuple[object, int]:
+    """64 factors behind our own gRPC server. Scoring takes as long after one epoch as after many."""
+    events = read_events([table]).events
+    fitted = peer.fit(events, peer.Settings(64, 1, 1e-6, 1), seed=0)
+    investors = np.arange(len(events.investors), dtype=np.int32)
+    user, shape = np.zeros_like(investors), (1, len(fitted.model.user_embeddings))
+    # Made once here, since predict would otherwise make it for every call.
+    identity = csr_matrix((np.ones(len(investors), np.float32), (investors, investors)))
+
+    def recommend(request: RecommendRequest) -> RecommendResponse:
+        if with_numpy:
+            scores = fitted.score(startup_of(request))
+        else:
+            columns, values = fitted.features(startup_of(request))
+            features = csr_matrix((values, columns, [0, len(columns)]), shape, np.float32)
+            scores = fitted.model.predict(user, investors, identity, features)
+        best = np.argpartition(scores, -10)[-10:]
+        best = best[np.argsort(-scores[best])]
+        response = RecommendResponse()
+        for investor, score in zip(best.tolist(), scores[best].tolist(), strict=True):
+            response.investors.add(name=events.investors[investor], score=score)
+        return response
+
+    service = SimpleNamespace(**dict.fromkeys(SCORER.methods_by_name, recommend))
+    server = GrpcServer([(SCORER, service)], Listener())
+    return server, server.port
+
+
+if __name__ == "__main__":
+    kind = sys.argv[1]
+    running, port = ceiling() if kind == "ceiling" else lightfm(sys.argv[2], kind == "numpy")
+    print(port, flush=True)
+    stop_signal().wait()

@@ -1,0 +1,131 @@
+"""Calls per second and latency, beside the ceiling and LightFM."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from google.protobuf.message import Message
+
+from benchmarks.rig import CONNECTIONS, FIRSTCHECK, Rig, Server, cost
+from firstcheck.v1.scorer_pb2 import BatchRecommendRequest, RecommendRequest
+from firstcheck_index.events.days import day_text
+from firstcheck_index.events.reading.reader import read_events
+from firstcheck_index.events.split import cutoff_day, split_at
+from firstcheck_index.store.keys import Store
+
+Figure = tuple[str, str]
+Load = tuple[Server, str, Sequence[Sequence[Message]]]
+"""A server, a method, and the requests of each round."""
+ROUNDS = 5
+BATCH = 100
+
+
+def real_queries(table: Path) -> tuple[list[RecommendRequest], RecommendRequest]:
+    """The table's latest startups, shuffled, and the explanations and filters to add to them."""
+    events = read_events([table]).events
+    targets = split_at(events, cutoff_day(events)).targets
+    drawn = [targets[at] for at in np.random.default_rng(0).integers(len(targets), size=4000)]
+    extras = RecommendRequest(
+        explain=True,
+        min_deals=3,
+        active_since=day_text(events.last_day - 365),
+        exclude_investors=events.investors.names[:3],
+    )
+    return [RecommendRequest(tags=s.tags, stage=s.stage, region=s.region) for s in drawn], extras
+
+
+def _rounds(requests: Sequence[Message], size: int) -> list[Sequence[Message]]:
+    return [requests[at * size : (at + 1) * size] for at in range(ROUNDS)]
+
+
+def _rates(rig: Rig, loads: Mapping[str, Load]) -> dict[str, float]:
+    """Medians over rounds. Servers take turns, so that noise falls on all of them alike."""
+    rounds = [
+        {name: rig.calls_per_second(s, method, r[at]) for name, (s, method, r) in loads.items()}
+        for at in range(ROUNDS)
+    ]
+    return {name: median(rates[name] for rates in rounds) for name in loads}
+
+
+def _versus(rates: Mapping[str, float], ours: str, theirs: str) -> str:
+    return (
+        f"{rates[ours] / rates[theirs]:.2f}x ({rates[ours]:,.0f} and {rates[theirs]:,.0f} a second)"
+    )
+
+
+def small(rig: Rig, table: Path) -> Iterator[Figure]:
+    redis = rig.redis()
+    for _ in range(2):
+        cost(FIRSTCHECK, "build", table, "--redis", redis, "--force")
+    ours, ceiling, lightfm = rig.scorer(redis)[0], rig.rival("ceiling"), rig.rival("lightfm", table)
+    queries, extras = real_queries(table)
+    varied = _rounds(queries, CONNECTIONS)
+    typical = sorted(queries, key=lambda query: len(query.tags))[len(queries) // 2]
+    repeated = [[typical]] * ROUNDS
+    explained = [
+        RecommendRequest.FromString(query.SerializeToString() + extras.SerializeToString())
+        for query in queries
+    ]
+    batches = [
+        BatchRecommendRequest(requests=queries[at : at + BATCH])
+        for at in range(0, len(queries), BATCH)
+    ]
+    rates = _rates(
+        rig,
+        {
+            "ours": (ours, "Recommend", varied),
+            "ceiling": (ceiling, "Recommend", varied),
+            "lightfm": (lightfm, "Recommend", varied),
+            "explained": (ours, "Recommend", _rounds(explained, CONNECTIONS)),
+            "batch": (ours, "BatchRecommend", _rounds(batches, 8)),
+            "ours, one": (ours, "Recommend", repeated),
+            "ceiling, one": (ceiling, "Recommend", repeated),
+            "lightfm, one": (lightfm, "Recommend", repeated),
+        },
+    )
+    rates["batch"] *= BATCH
+    yield "Varied queries, against LightFM", _versus(rates, "ours", "lightfm")
+    yield "Varied queries, against the ceiling", _versus(rates, "ours", "ceiling")
+    yield "One repeated query, against LightFM", _versus(rates, "ours, one", "lightfm, one")
+    yield "One repeated query, against the ceiling", _versus(rates, "ours, one", "ceiling, one")
+    yield "With explanations and filters, against without", _versus(rates, "explained", "ours")
+    yield f"Startups in batches of {BATCH}, against single calls", _versus(rates, "batch", "ours")
+    yield "p99 during a swap, against steady", swap(rig, ours, redis, varied[0], rates["ours"] / 2)
+
+
+def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:
+    """On an index that is in Redis already."""
+    started = time.monotonic()
+    ours, _ = rig.scorer(redis)
+    yield "World size: a scorer's start", f"{time.monotonic() - started:.1f} s"
+    varied = _rounds(real_queries(table)[0], CONNECTIONS)
+    servers = {"ours": ours, **{kind: rig.rival(kind, table) for kind in ("lightfm", "numpy")}}
+    rates = _rates(rig, {name: (server, "Recommend", varied) for name, server in servers.items()})
+    yield "World size, against LightFM", _versus(rates, "ours", "lightfm")
+    yield "World size, against LightFM's factors in NumPy", _versus(rates, "ours", "numpy")
+    yield "World size: a scorer's peak memory", f"{ours.peak_bytes() / 1e9:.2f} GB"
+
+
+def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: float) -> str:
+    """Flip between two stored versions. A swap lasts from the flip until the scorer logs it."""
+    store, seconds = Store.at(redis, None), 40
+    loaders = rig.steady_load(ours, requests, rate, seconds)
+    began_at, windows = time.time(), []
+    time.sleep(8)
+    while time.time() < began_at + seconds - 8:
+        flipped = time.time()
+        store.update(
+            lambda found: found.serving(
+                next(e.version for e in found.entries if e.version != found.served), store.now()
+            )
+        )
+        ours.wait_for("serving")
+        windows.append((flipped, time.time() + 0.05))
+        time.sleep(2)
+    began, took = rig.latencies(loaders)
+    swapping = np.any([(start <= began) & (began <= end) for start, end in windows], axis=0)
+    settled = ~swapping & (began > began_at + 2)
+    during, steady = (1000 * np.quantile(took[which], 0.99) for which in (swapping, settled))
+    return f"{during / steady:.2f}x ({during:.1f} and {steady:.1f} ms, over {len(windows)} swaps)"

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from firstcheck_index.errors import Refused
+from firstcheck_index.events.days import day_text
+from firstcheck_index.events.frame import from_frame
+from firstcheck_index.events.split import Startup, cutoff_day, split_at
+from firstcheck_index.events.synthetic import synthetic_market
+from tests.harness import events_of
+
+
+def test_a_worked_example():
+    events = events_of(
+        [
+            ("Alder", "Old", "food", "2020-01-01"),
+            ("Birch", "Old", "food", "2020-01-01"),
+            ("Alder", "Undated", "food", None),
+            ("Alder", "Old", "late", "2021-01-01"),
+            ("Alder", "New", "ai", "2021-01-01", "seed", "West"),
+            ("Cedar", "New", "food", "2021-01-01", "angel", "West"),
+            ("Birch", "New", "later", "2021-06-01", "series-a", "East"),
+            ("Cedar", "Unreached", "ai", "2021-06-01"),
+        ]
+    )
+    split = split_at(events, cutoff_day(events, 0.5))
+    assert day_text(split.cutoff) == "2021-01-01"
+    assert (split.train.tags.names, split.train.companies.names) == (["food"], ["Old"])
+    assert split.targets == [Startup(("ai", "food"), "angel", "West")]
+    assert (split.pairs.toarray().tolist(), split.unreachable_pairs) == ([[1, 1]], 2)
+
+
+def test_row_order_changes_nothing(market, events):
+    assert (
+        from_frame(market.sample(fraction=1, shuffle=True, seed=1)).checksum() == events.checksum()
+    )
+
+
+def test_a_subset_is_as_if_read_alone(market, events):
+    day = int(np.median(events.day))
+    alone = from_frame(market.filter(market["date"].to_physical() < day))
+    assert events.where(events.day < day).checksum() == alone.checksum()
+
+
+def test_the_synthetic_market_is_seeded():
+    first, again, other = (synthetic_market(500, 50, 200, 12, seed) for seed in (1, 1, 2))
+    assert first.equals(again) and not first.equals(other)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([("A", "B", "t", None)], "no dates"),
+        ([("A", "B", "t", "2020-01-01")], "no dated event comes before"),
+        ([("A", "B", "t", "2020-01-01"), ("C", "D", "t", "2021-01-01")], "no new company"),
+    ],
+)
+def test_too_little_data_gets_a_message(rows, message):
+    events = events_of(rows)
+    with pytest.raises(Refused, match=message):
+        split_at(events, cutoff_day(events))

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from firstcheck_index.evaluation import scenarios
+from firstcheck_index.evaluation.replay import place, replay
+from firstcheck_index.events.frame import from_frame
+from firstcheck_index.events.split import Startup, cutoff_day, split_at
+from firstcheck_index.models.blend import fitting, partners
+from firstcheck_index.models.blend.backtests import backtests
+from firstcheck_index.models.blend.history import History
+from firstcheck_index.models.blend.model import blend
+from firstcheck_index.models.blend.signals import fold
+from firstcheck_index.models.registry import parse_model
+from firstcheck_index.trained import Trained
+
+
+def test_it_beats_the_papers_model_and_gains_from_stage_and_region(events):
+    split = split_at(events, cutoff_day(events))
+    full, tags = (replay("blend", s).ranks.mean() for s in (split, scenarios.tags_only(split)))
+    assert full < tags < replay("probs-cit-w", split).ranks.mean()
+
+
+def test_a_committed_investor_brings_their_usual_partner(market):
+    lead = market["investor"].value_counts(sort=True)["investor"][3]
+    shadow = market.filter(investor=lead).with_columns(investor=pl.lit("Shadow Fund"))
+    events = from_frame(pl.concat([market, shadow]))
+    trained = Trained(parse_model("blend"), events)
+    alone, told = trained.scores([Startup(["health"]), Startup(["health"], committed=[lead])])
+    assert events.investors[(told - alone).argmax()] == "Shadow Fund"
+
+
+def test_revealing_an_investor_leaves_them_out_of_the_pairs_and_the_list(events):
+    split = scenarios.filling_round(split_at(events, cutoff_day(events)))
+    revealed = [split.train.investors.find(startup.committed[0]) for startup in split.targets]
+    assert not split.pairs[np.arange(len(revealed)), np.array(revealed)].any()
+    outcome = place(np.eye(len(split.train.investors))[revealed], split)
+    assert not outcome.above.any()
+    assert not (revealed == outcome.recommended.reshape(-1, 10).T).any()
+
+
+def test_sparse_rows_are_the_rows_that_were_fitted(events, monkeypatch):
+    monkeypatch.setattr(partners, "_BLOCK_LINKS", 500)
+    source, everyone = partners.Partners(History(events)), np.arange(len(events.investors))
+    weights = np.random.default_rng(0).normal(size=source.plain.shape)
+    dense = fold(weights, source.signals(everyone, everyone))
+    np.testing.assert_allclose(source.rows(weights).toarray(), dense, atol=1e-4)
+
+
+def test_the_gradient_is_the_slope_of_the_loss(events):
+    examples, rng = next(backtests(events)).examples, np.random.default_rng(0)
+    examples = replace(examples, offset=examples.offset.astype(float))
+    shapes = {
+        kind: (found.row_gates.shape[1], len(found.investor_gates), found.values.shape[1])
+        for kind, (_, found) in examples.terms.items()
+    }
+    weights = {kind: rng.normal(0, 0.05, shape) for kind, shape in shapes.items()}
+    loss, gradient = fitting._loss(examples, weights)
+    for kind, shape in shapes.items():
+        step = rng.normal(0, 1e-6, shape)
+        moved, _ = fitting._loss(examples, weights | {kind: weights[kind] + step})
+        assert moved - loss == pytest.approx((gradient[kind] * step).sum(), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("change", "note"),
+    [
+        (lambda market: market.with_columns(date=pl.lit(None, pl.Date)), "no dates"),
+        (lambda market: market.with_columns(region=pl.lit(None, pl.String)), "no regions"),
+        (lambda market: market.with_columns(stage=pl.lit(None, pl.String)), "no stages"),
+        (lambda market: market.head(60), "too little history"),
+    ],
+)
+def test_it_says_what_it_did_without(market, change, note):
+    [said] = blend(from_frame(change(market))).notes
+    assert note in said

@@ -1,0 +1,119 @@
+"""What holds for every served model."""
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firstcheck_index.errors import BadInput, Refused
+from firstcheck_index.events.frame import from_frame
+from firstcheck_index.events.split import Startup, cutoff_day, split_at
+from firstcheck_index.models.registry import SERVED_NAMES, Model, parse_model
+from firstcheck_index.models.rows import Rows
+from firstcheck_index.trained import Trained, dense_keys
+from tests.harness import events_of
+
+
+@pytest.fixture(scope="module", params=SERVED_NAMES)
+def trained(request, events):
+    return Trained(parse_model(request.param), events)
+
+
+def every_row(trained):
+    keys = dense_keys(trained.events, trained.layout.kinds)
+    if "committed" in trained.layout.kinds:
+        keys += [("committed", investor) for investor in range(len(trained.events.investors))]
+    return np.array(trained.fetch(keys))
+
+
+def test_events_from_the_cutoff_on_change_no_row(trained, market, events):
+    cutoff = cutoff_day(events)
+    past = pl.col("date").to_physical() < cutoff
+    other_future = market.filter(~past).with_columns(
+        pl.col("investor").shuffle(1),
+        pl.col("company").shuffle(2),
+        tags=pl.lit(["only later"]),
+        region=pl.lit("Later Land"),
+    )
+    changed = from_frame(pl.concat([market.filter(past), other_future]))
+    one, other = (
+        every_row(Trained(parse_model(trained.name), split_at(source, cutoff).train))
+        for source in (events, changed)
+    )
+    assert changed.checksum() != events.checksum()
+    assert np.array_equal(one, other)
+
+
+def test_a_row_is_the_same_in_any_block(trained):
+    keys = dense_keys(trained.events, trained.layout.kinds)
+    assert np.array_equal(trained.fetch(keys), [trained.fetch([key])[0] for key in keys])
+
+
+def test_the_size_estimate_is_right(trained, events):
+    rows = trained.fetch(dense_keys(events, trained.layout.kinds))
+    estimate = parse_model(trained.name).row_bytes(events) * len(events.investors)
+    assert estimate == sum(row.nbytes for row in rows)
+
+
+def test_case_order_repeats_and_unknown_tags_change_nothing(trained):
+    messy = Startup(["HEALTH", "no such tag", "Fintech", "health"])
+    assert np.array_equal(*trained.scores([Startup(["fintech", "health"]), messy]))
+
+
+def test_no_known_tag_falls_back(trained, events):
+    [scores] = trained.scores([Startup(["no such tag"])])
+    if trained.name == "blend":
+        assert np.array_equal(scores, trained.fetch([("prior", 0)])[0])
+    else:
+        assert np.array_equal(scores, events.investor_company.sum(axis=1))
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from("ABC"),
+            st.sampled_from("pqrs"),
+            st.sampled_from([None, "x", "x|y"]),
+            st.sampled_from([None, "1950-01-01", "2020-01-01", "2021-01-01"]),
+            st.sampled_from([None, "seed"]),
+            st.sampled_from([None, "East", "West"]),
+        ),
+        min_size=1,
+        max_size=8,
+    )
+)
+def test_any_tiny_table_gives_finite_scores(rows):
+    events = events_of(rows)
+    for name in SERVED_NAMES:
+        startup = Startup(["x", "y"], "seed", "East", ["A"])
+        [scores] = Trained(parse_model(name), events).scores([startup])
+        assert scores.shape == (len(events.investors),) and np.isfinite(scores).all()
+
+
+@pytest.mark.parametrize("name", ["probs-cti:lambda=1", "heats-tci:lambda=1"])
+def test_all_zero_rows_are_refused(events, name):
+    with pytest.raises(Refused, match="is zero"):
+        Trained(parse_model(name), events).check()
+
+
+def test_values_that_are_not_finite_are_refused(events):
+    trained = Trained(Model("broken", lambda _: Rows(np.array([np.nan]))), events)
+    with pytest.raises(Refused, match="not finite"):
+        trained.fetch([("prior", 0)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "probs",
+        "bpr-mf",
+        "blend:reach=2",
+        "probs-cit:reach=0",
+        "probs-cit:lambda=nan",
+        "probs-cit:x",
+    ],
+)
+def test_bad_model_strings(text):
+    with pytest.raises(BadInput):
+        parse_model(text)

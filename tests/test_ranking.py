@@ -1,0 +1,54 @@
+"""Every fast path against the plain sum and sort."""
+
+from unittest.mock import patch
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from firstcheck_index import ranking
+from firstcheck_index.portfolios import Portfolio
+
+
+@settings(max_examples=400)
+@given(
+    seed=st.integers(0, 2**32),
+    investors=st.sampled_from([1, 7, 40, 41, 300, 3000]),
+    rows=st.integers(1, 9),
+    levels=st.sampled_from([1, 3, 30_000]),
+    number_type=st.sampled_from(["int16", "float32"]),
+    allowed_share=st.sampled_from([None, 0, 0.01, 0.7]),
+    count=st.sampled_from([1, 10, 100, 5000]),
+    pruned=st.booleans(),
+)
+def test_top_is_exact(seed, investors, rows, levels, number_type, allowed_share, count, pruned):
+    rng = np.random.default_rng(seed)
+    values = rng.integers(-levels, levels, (rows, investors)).astype(number_type)
+    if number_type == "float32":
+        values /= 7
+    if seed % 2:
+        values[0] = -np.sort(-values[0])  # As a prior falls, so that blocks do get skipped.
+    averaged = int(rng.integers(rows + 1))
+    allowed = rng.random(investors) < (1 if allowed_share is None else allowed_share)
+
+    total = np.zeros(investors, np.float32)
+    for row in values[:averaged]:
+        total = total + row
+    total = total / np.float32(averaged or 1)
+    for row in values[averaged:]:
+        total = total + row
+    expected = sorted(np.flatnonzero(allowed).tolist(), key=lambda at: (-total[at], at))[:count]
+
+    with patch.multiple(ranking, WHOLE=40 if pruned else 10**6, HEAD=16, BLOCK=8):
+        laid_out = [ranking.lay_out(row) for row in values]
+        if allowed_share is not None:
+            laid_out.append(ranking.barrier(allowed))
+        assert ranking.top(laid_out, averaged, count) == (expected, total[expected].tolist())
+
+
+@given(st.lists(st.sets(st.integers(0, 5)), max_size=80), st.sets(st.integers(0, 6)))
+def test_similar_companies_share_the_most_tags(companies, tags):
+    bits = {t: sum(1 << at for at, own in enumerate(companies) if t in own) for t in range(6)}
+    sharing = [at for at, own in enumerate(companies) if own & tags]
+    expected = sorted(sharing, key=lambda at: -len(companies[at] & tags))[:3]
+    assert Portfolio(list(range(len(companies))), bits).most_like(list(tags), 3) == expected

@@ -1,0 +1,45 @@
+"""Against an independent implementation's figures, on real tables that are not in this project."""
+
+import json
+
+import pytest
+
+from tests.harness import run_json
+
+TABLES = ["crunchbase-us", "cyzone", "itjuzi"]
+AS_SAVED = [
+    *("crunchbase-2013.csv", "itjuzi-2016.csv", "cyzone-2011.csv", "us-series-ab.csv"),
+    *("crunchbase-pro-europe.csv", "india.csv", "turkey-2021.xlsx", "crypto-raises.json"),
+]
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_benchmark_figures(shared, table):
+    expected = json.loads((shared / "benchmarks/expected.json").read_text())[table]
+    models = [f"--model={model}" for model in ("blend", *expected["models"])]
+    found = run_json("evaluate", shared / f"benchmarks/{table}.csv", *models)
+    for key in ("cutoff", "candidates", "targets", "pairs", "unreachable_pairs"):
+        assert found[key] == expected[key]
+    for key in ("events", "investors", "companies", "tags"):
+        assert found["data"][key] == expected[key]
+    for key in ("favourite_tag_share", "giant_component_share"):
+        assert found["data"][key]["mean"] == pytest.approx(expected[key], abs=0.001)
+    for model, figures in expected["models"].items():
+        ours = {name: found["models"][model][name] for name in figures}
+        assert ours == pytest.approx(figures, abs=0.001), model
+        assert found["models"]["blend"]["rs"] < figures["rs"]
+        assert found["models"]["blend"]["recall_at_10"] > 1.5 * figures["recall_at_10"]
+
+
+@pytest.mark.parametrize("name", AS_SAVED)
+def test_files_as_saved(shared, redis, name):
+    path = shared / "as-saved" / name
+    found = run_json("inspect", path)
+    for key, value in json.loads((shared / "as-saved/expected.json").read_text())[name].items():
+        slack = 0.1 if key == "tags" or name == "india.csv" else 0.03
+        assert found[key] == (value if "date" in key else pytest.approx(value, rel=slack)), key
+    assert (
+        run_json("build", path, "--redis", redis.url, "--model=blend")["events"] == found["events"]
+    )
+    answer = run_json("recommend", "--events", path, "--tag", found["top_tags"][0])
+    assert len(answer["investors"]) == 10 and not answer["unknown_tags"]
