@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
@@ -47,13 +47,14 @@ def features(rig: Rig, table: Path, label: str, with_sweep: bool) -> Iterator[Fi
 
     ask = partial(client.recommend, tags=[tag])
     token = ""
-    for name, call, repeats in [
+    calls: list[tuple[str, Callable[[], object], int]] = [
         ("its first call, connecting included", ask, 1),
         ("its first explained call", partial(ask, explain=True), 1),
         ("a call from the Python client", ask, 50),
         ("an explained call over HTTP", over_http, 50),
         ("its first unknown competitor, with suggestions", partial(ask, competitors=["Acme"]), 1),
-    ]:
+    ]
+    for name, call, repeats in calls:
         yield f"{label}: {name}", f"{1000 * seconds(call, repeats):.1f} ms"
     for _ in range(4):
         token = ask(page_size=1000, page_token=token).next_page_token

@@ -83,7 +83,7 @@ class Rig(ExitStack):
     def calls_per_second(
         self, server: Server, method: str, requests: Sequence[Message], seconds: int = 3
     ) -> float:
-        """h2load sees only HTTP statuses, so the replies' bytes show that they were real answers."""
+        """h2load sees only HTTP statuses, so the replies' sizes show that they were real."""
         sizes = [5 + len(server.call(method, request)) for request in requests]
         flags = ("-m", IN_FLIGHT // len(requests), "-D", seconds, "--warm-up-time", 1)
         answered = 0

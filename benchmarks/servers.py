@@ -32,7 +32,7 @@ def ceiling() -> tuple[object, int]:
 
 
 def lightfm(table: str, with_numpy: bool) -> tuple[object, int]:
-    """64 factors behind our own gRPC server. Scoring takes as long after one epoch as after many."""
+    """64 factors behind our own gRPC server. One epoch, since more would not change its speed."""
     events = read_events([table]).events
     fitted = peer.fit(events, peer.Settings(64, 1, 1e-6, 1), seed=0)
     investors = np.arange(len(events.investors), dtype=np.int32)

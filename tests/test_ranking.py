@@ -34,7 +34,7 @@ def test_top_is_exact(seed, investors, rows, levels, number_type, allowed_share,
     total = np.zeros(investors, np.float32)
     for row in values[:averaged]:
         total = total + row
-    total = total / np.float32(averaged or 1)
+    total = total * np.float32(1 / (averaged or 1))
     for row in values[averaged:]:
         total = total + row
     expected = sorted(np.flatnonzero(allowed).tolist(), key=lambda at: (-total[at], at))[:count]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firstcheck_index.arrays import Ints, row_of
+from firstcheck_index.arrays import Ints, counts, row_of
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.table import Events
+from firstcheck_index.progress import Pause, no_pause
 from firstcheck_index.vocabulary import Vocabulary
 
 
@@ -56,14 +57,19 @@ class Portfolio:
 class Portfolios:
     """The events, arranged for looking up by investor and by company."""
 
-    def __init__(self, events: Events) -> None:
+    def __init__(self, events: Events, pause: Pause = no_pause) -> None:
         self.events = events
-        self._by_investor = np.argsort(events.investor, kind="stable").astype(np.int32)
         self.deals = np.bincount(events.investor)
         self._ends = self.deals.cumsum()
+        # Building a sparse matrix is a counting sort, several times faster than argsort.
+        every = np.arange(len(events), dtype=np.int32)
+        self._by_investor = counts(events.investor, every, (len(self.deals), len(events))).indices
         self.last_day = events.day[self._by_investor[self._ends - 1]]
-        self._backers = events.investor_company.T.tocsr()
+        pause()
+        self._backers = counts(events.company, events.investor, (len(events.companies), len(self.deals)))
+        pause()
         self.tag_sizes = np.bincount(events.company_tag.indices, minlength=len(events.tags))
+        pause()
 
     def events_of(self, investor: int) -> Ints:
         """Latest first."""

@@ -19,27 +19,25 @@ class Row(NamedTuple):
     """A row laid out for `top`. The most active investors come first, and usually win."""
 
     values: Values
-    head: Values
-    """The first investors, who are always scored."""
+    summary: Floats
+    """The first investors' values, and then the highest value in each block."""
     blocks: Values
-    """The rest, one block a line."""
-    maxima: Values
-    """The highest value in each block."""
+    """The other investors' values, one block a line."""
 
     @property
     def bytes(self) -> int:
-        copied = self.head.nbytes if self.head.dtype != self.values.dtype else 0
-        return self.values.nbytes + copied + self.maxima.nbytes + _ARRAY_HEADERS
+        copied = self.summary.nbytes if len(self.blocks) else 0
+        return self.values.nbytes + copied + _ARRAY_HEADERS
 
 
 def lay_out(values: Values) -> Row:
     size = len(values)
     if size <= WHOLE:
         values = values.astype(np.float32, copy=False)
-    head = size if size <= WHOLE else HEAD + (size - HEAD) % BLOCK
+        return Row(values, values, values[:0])
+    head = HEAD + (size - HEAD) % BLOCK
     blocks = values[head:].reshape(-1, BLOCK)
-    maxima = blocks.max(axis=1).astype(np.float32)
-    return Row(values, values[:head].astype(np.float32, copy=False), blocks, maxima)
+    return Row(values, np.concatenate([values[:head], blocks.max(axis=1)], dtype=np.float32), blocks)
 
 
 def barrier(allowed: Mask) -> Row:
@@ -49,17 +47,12 @@ def barrier(allowed: Mask) -> Row:
 
 def best(scores: Floats, count: int) -> Ints:
     """The positions of the highest scores, best first."""
-    contenders = (scores >= _floor(scores, count)).nonzero()[0]
-    return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
-
-
-def _floor(scores: Floats, count: int) -> float:
-    """A score that at least `count` reach, found cheaply among the first few."""
-    if count > len(scores):
-        return -np.inf
+    # The first few scores cheaply give a floor that at least `count` reach.
     first = scores[: 256 + 8 * count].copy()
-    first.partition(-count)
-    return first[-count]  # type: ignore[no-any-return]
+    floor = -min(count, len(first))
+    first.partition(floor)
+    contenders = (scores >= first[floor]).nonzero()[0]
+    return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
 
 
 def top(rows: Sequence[Row], averaged: int, count: int) -> tuple[list[int], list[float]]:
@@ -67,18 +60,19 @@ def top(rows: Sequence[Row], averaged: int, count: int) -> tuple[list[int], list
 
     A block is added up only if the sum of its maxima beats the head's worst winner.
     """
-    scores = add([row.head for row in rows], averaged)
-    winners = best(scores, count)
-    scores = scores[winners]
-    if len(rows[0].maxima):
-        to_beat = scores[-1] if len(scores) == count else -np.inf
-        live = (add([row.maxima for row in rows], averaged) > to_beat).nonzero()[0]
-        rest = add([row.blocks.take(live, axis=0) for row in rows], averaged).ravel()
-        better = (rest > to_beat).nonzero()[0]
-        positions = len(rows[0].head) + live[better // BLOCK] * BLOCK + better % BLOCK
-        scores = np.concatenate([scores, rest[better]])
-        order = best(scores, count)
-        winners, scores = np.concatenate([winners, positions])[order], scores[order]
+    summary = add([row.summary for row in rows], averaged)
+    head = len(summary) - len(rows[0].blocks)
+    winners = best(summary[:head], count)
+    scores = summary[winners]
+    to_beat = scores[-1] if count <= head else -np.inf
+    if head < len(summary) and len(live := (summary[head:] > to_beat).nonzero()[0]):
+        rest = add([row.blocks.take(live, axis=0) for row in rows], averaged)
+        block, place = (rest > to_beat).nonzero()
+        if len(block):
+            scores = np.concatenate([scores, rest[block, place]])
+            order = best(scores, count)
+            winners = np.concatenate([winners, head + live[block] * BLOCK + place])[order]
+            scores = scores[order]
     if scores[-1] == -np.inf:
         winners, scores = winners[scores > -np.inf], scores[scores > -np.inf]
     return winners.tolist(), scores.tolist()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -38,7 +39,7 @@ class Layout:
     def number_type(self) -> str:
         return "int16" if self.blended else "float32"
 
-    @property
+    @cached_property
     def unit(self) -> float:
         return FIXED_POINT if self.blended else 1.0
 
@@ -86,7 +87,9 @@ def resolve(events: Events, startup: Startup) -> Query:
         region = events.regions.find(region_of(startup.region))
         if region is None:
             unknown.append(("region", startup.region))
-    committed = find_all(events.investors, startup.committed, "investor", unknown)
+    committed = []
+    if startup.committed:
+        committed = find_all(events.investors, startup.committed, "investor", unknown)
     return Query(tags, stage, region, committed, unknown)
 
 
@@ -113,9 +116,13 @@ def add(rows: Sequence[Values], averaged: int) -> Floats:
     Every step is element by element and never decreases with its inputs. So the same steps on a
     slice of the rows give exactly that slice of the sum, and on upper bounds give an upper bound.
     """
-    total = rows[0].astype(np.float32)
-    for count, row in enumerate(rows[1:], start=2):
+    if len(rows) == 1:
+        return rows[0].astype(np.float32)
+    total: Floats = np.add(rows[0], rows[1], dtype=np.float32)
+    if averaged > 1:
+        for row in rows[2:averaged]:
+            total += row
+        total *= 1 / averaged
+    for row in rows[max(averaged, 2) :]:
         total += row
-        if count == averaged:
-            total /= averaged
     return total

@@ -2,10 +2,14 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from rapidfuzz import fuzz, process
+
+from firstcheck_index.progress import Pause, no_pause
+
+_UNFOLDED = 4_096
 
 
 def fold(name: str) -> str:
@@ -29,12 +33,12 @@ class Vocabulary:
     def __getitem__(self, position: int) -> str:
         return self.names[position]
 
-    def prepare(self, pause: Callable[[], None] = lambda: None) -> dict[str, int]:
+    def prepare(self, pause: Pause = no_pause) -> dict[str, int]:
         """Fold every name now, pausing often, rather than at the first look-up."""
         positions = {}
         for position, name in enumerate(self.names):
             positions[fold(name)] = position
-            if position % 512 == 511:
+            if position % 256 == 255:
                 pause()
         self._positions = positions
         return positions
@@ -44,12 +48,18 @@ class Vocabulary:
         return self.prepare()
 
     @cached_property
+    def _as_shown(self) -> dict[str, int]:
+        """Callers mostly send names as we showed them, which need no folding."""
+        return {name: position for position, name in enumerate(self.names[:_UNFOLDED])}
+
+    @cached_property
     def _keys(self) -> list[str]:
         return sorted(self._positions)
 
     def find(self, name: str) -> int | None:
         """The position of a name, however it is spelled."""
-        return self._positions.get(fold(name))
+        position = self._as_shown.get(name)
+        return self._positions.get(fold(name)) if position is None else position
 
     def starting_with(self, prefix: str) -> list[int]:
         """The positions of the names with a prefix."""

@@ -1,5 +1,6 @@
 """Running a plan until told to stop, in this process or in several that share its ports."""
 
+import gc
 import multiprocessing
 import os
 import tempfile
@@ -18,7 +19,7 @@ from firstcheck_services.server import DRAIN_SECONDS, Plan, serving, stop_signal
 
 def run(plan: Plan, workers: int, metrics_port: int | None) -> None:
     """Serve until SIGTERM or Ctrl-C, then drain."""
-    stop = stop_signal()
+    stop = _become_a_server()
 
     def announce(addresses: dict[str, str], registry: CollectorRegistry) -> None:
         if metrics_port is not None:
@@ -42,6 +43,12 @@ def run(plan: Plan, workers: int, metrics_port: int | None) -> None:
             while not stop.wait(0.5):
                 pool.replace_the_dead()
     logs.info("stopped")
+
+
+def _become_a_server() -> threading.Event:
+    # Otherwise each full collection walks every imported module, and stalls calls for 20 ms.
+    gc.freeze()
+    return stop_signal()
 
 
 def _with_ports_held(plan: Plan, stack: ExitStack) -> Plan:
@@ -99,7 +106,7 @@ class _Pool:
 
 def _work(plan: Plan, report: "Connection") -> None:
     logs.start_logging()
-    stop = stop_signal()
+    stop = _become_a_server()
 
     def stop_if_orphaned(parent: BaseProcess) -> None:
         wait([parent.sentinel])

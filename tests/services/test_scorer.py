@@ -149,7 +149,7 @@ BAD = [
     ("Recommend", {"model": "magic"}, "INVALID_ARGUMENT", 400, "unknown model 'magic'"),
     ("Recommend", {"model": "heats-cit"}, "NOT_FOUND", 404, "it has blend"),
     ("Recommend", {"page_token": "?"}, "INVALID_ARGUMENT", 400, "bad page token"),
-    ("Recommend", {"page_token": "old.10.ab"}, "ABORTED", 409, "version is gone"),
+    ("Recommend", {"page_token": "old.10.0"}, "ABORTED", 409, "version is gone"),
     ("Recommend", {"tags": ["a"] * 65}, "INVALID_ARGUMENT", 400, "too many tags"),
     ("Recommend", {"page_size": -1}, "INVALID_ARGUMENT", 400, "page_size"),
     ("Recommend", {"active_since": "May"}, "INVALID_ARGUMENT", 400, "active_since"),

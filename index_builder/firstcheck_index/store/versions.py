@@ -13,7 +13,7 @@ from firstcheck_index.arrays import Sparse, dense_row
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Index, ModelInfo, Origin
 from firstcheck_index.models.registry import Model
-from firstcheck_index.progress import Progress
+from firstcheck_index.progress import Pause, Progress, no_pause
 from firstcheck_index.scoring import Layout, RowKey, Values
 from firstcheck_index.store.catalog import FORMAT, Entry, check_format
 from firstcheck_index.store.keys import Store
@@ -82,8 +82,13 @@ class StoredVersion:
     def notes(self) -> list[str]:
         return [note for model in self._manifest["models"].values() for note in model["notes"]]
 
-    def open(self) -> Index:
+    def open(self, pause: Pause = no_pause) -> Index:
         """Load the events and the sparse rows. Dense rows are read when they are fetched."""
+
+        def events_part(name: str) -> bytes:
+            pause()
+            return self._part(f"events/{name}")
+
         manifest = self._manifest
         models = {
             name: ModelInfo(Layout(tuple(model["kinds"]), model["blended"]), tuple(model["notes"]))
@@ -93,7 +98,7 @@ class StoredVersion:
             version=self._entry.version,
             built_at=self._entry.started,
             origin=Origin(manifest["sources"], manifest["until"]),
-            events=Events.from_parts(lambda name: self._part(f"events/{name}")),
+            events=Events.from_parts(events_part),
             models=models,
             fetchers={name: partial(self._fetch, name, self._committed(name)) for name in models},
             stored=True,

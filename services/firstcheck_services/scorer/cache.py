@@ -1,12 +1,12 @@
 """Rows in memory, capped in bytes across every model and version."""
 
 import threading
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Hashable
 from typing import Any, TypeAlias
 
+from firstcheck_index.progress import Pause, no_pause
 from firstcheck_index.ranking import Row
-from firstcheck_services import metrics
 
 DEFAULT_CACHE_BYTES = 1400 << 20
 Shelf: TypeAlias = dict[Any, Row]
@@ -19,23 +19,25 @@ class RowCache:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.used = 0
-        self._order: deque[tuple[Shelf, Hashable]] = deque()
+        self._order: OrderedDict[tuple[int, Hashable], Shelf] = OrderedDict()
         self._lock = threading.Lock()
 
     def put(self, shelf: Shelf, key: Hashable, row: Row) -> None:
         with self._lock:
             if key not in shelf:
                 shelf[key] = row
-                self._order.append((shelf, key))
+                self._order[id(shelf), key] = shelf
                 self.used += row.bytes
             while self.used > self.capacity:
-                oldest, old_key = self._order.popleft()
-                self.used -= oldest.pop(old_key).bytes
-            metrics.CACHE_BYTES.set(self.used)
+                self._drop(next(iter(self._order)))
 
-    def release(self, shelf: Shelf) -> None:
-        with self._lock:
-            self.used -= sum(row.bytes for row in shelf.values())
-            shelf.clear()
-            self._order = deque(entry for entry in self._order if entry[0] is not shelf)
-            metrics.CACHE_BYTES.set(self.used)
+    def release(self, shelf: Shelf, pause: Pause = no_pause) -> None:
+        for number, key in enumerate(list(shelf)):
+            with self._lock:
+                if key in shelf:
+                    self._drop((id(shelf), key))
+            if number % 32 == 31:
+                pause()
+
+    def _drop(self, entry: tuple[int, Hashable]) -> None:
+        self.used -= self._order.pop(entry).pop(entry[1]).bytes

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from firstcheck_index.errors import Damaged, FirstcheckError, Unavailable
+from firstcheck_index.progress import Pause, no_pause
 from firstcheck_index.scoring import Fetch, RowKey, Values
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.keys import Store
@@ -82,10 +83,10 @@ class Follower:
         version, when, why = self._damaged
         if version == entry.version and time.monotonic() - when < _RETRY_DAMAGED_SECONDS:
             raise Damaged(why)
-        served = None
+        served, pause = None, _Pace() if self._current else no_pause
         try:
-            served = self._open(entry)
-            served.warm(_Pace() if self._current else lambda: None)
+            served = self._open(entry, pause)
+            served.warm(pause)
         except FirstcheckError as error:
             if served and not self._current and isinstance(error, Damaged):
                 # Its whole rows still answer, and a call that needs a damaged one fails.
@@ -102,15 +103,15 @@ class Follower:
         previous, self._current = self._current, served
         self._forget(served.version)
         metrics.INDEX.labels(served.version).set(1)
-        logs.info("serving", version=served.version, events=len(served.events))
         if previous:
             metrics.INDEX.labels(previous.version).set(0)
-            previous.release()
+            previous.release(_Pace())
+        logs.info("serving", version=served.version, events=len(served.events))
 
-    def _open(self, entry: Entry) -> Served:
-        index = StoredVersion(self._store, entry).open()
+    def _open(self, entry: Entry, pause: Pause = no_pause) -> Served:
+        index = StoredVersion(self._store, entry).open(pause)
         guarded = {name: partial(self._fetch, fetch) for name, fetch in index.fetchers.items()}
-        return Served(replace(index, fetchers=guarded), self._cache)
+        return Served(replace(index, fetchers=guarded), self._cache, pause)
 
     def _open_other(self, version: str) -> Served:
         entry = self._store.catalog().entry(version)

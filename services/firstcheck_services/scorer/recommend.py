@@ -50,8 +50,7 @@ def recommend(
             s for investor, s in zip(investors, scores, strict=True) if investor not in left_out
         ]
         investors = [investor for investor in investors if investor not in left_out]
-    asked = (model.name, query[:3], active_since, min_deals, sorted(left_out))
-    response.next_page_token = page.next_token(served.version, asked, len(investors) > end)
+    response.next_page_token = page.next_token(served.version, len(investors) > end)
     investors, scores = investors[page.offset : end], scores[page.offset : end]
 
     names, unit, add = events.investors.names, model.layout.unit, response.investors.add

@@ -1,6 +1,6 @@
 """One index version, loaded and ready to answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
@@ -11,6 +11,7 @@ from firstcheck_index.events.days import parse_date, to_day
 from firstcheck_index.index import Index
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.portfolios import Portfolios
+from firstcheck_index.progress import Pause, no_pause
 from firstcheck_index.ranking import Row, barrier, lay_out
 from firstcheck_index.scoring import Fetch, Layout, RowKey
 from firstcheck_index.trained import dense_keys
@@ -45,15 +46,16 @@ class ServedModel:
         rows = dict(zip(keys, map(lay_out, self._fetch(keys)), strict=True))
         for key, row in rows.items():
             self._cache.put(self.shelf, key, row)
+        metrics.CACHE_BYTES.set(self._cache.used)
         return rows
 
 
 class Served:
-    def __init__(self, index: Index, cache: RowCache) -> None:
+    def __init__(self, index: Index, cache: RowCache, pause: Pause = no_pause) -> None:
         self.index = index
         self.version = index.version
         self.events = index.events
-        self.portfolios = Portfolios(index.events)
+        self.portfolios = Portfolios(index.events, pause)
         self.profiles = Profiles(self.portfolios)
         self._cache = cache
         self._models = {
@@ -82,12 +84,12 @@ class Served:
             self._cache.put(self._barriers, (active_since, min_deals), row)
         return row
 
-    def warm(self, pause: Callable[[], None] = lambda: None, every_model: bool = True) -> None:
+    def warm(self, pause: Pause = no_pause, every_model: bool = True) -> None:
         """Load the default model as far as it fits, most used rows first, then the others.
 
         Those get only half of the cache, so that the next version can load beside them.
         """
-        events, sizes = self.events, self.portfolios.tag_sizes
+        events, sizes = self.events, self.portfolios.tag_sizes.tolist()
         for vocabulary in (events.tags, events.investors):
             vocabulary.prepare(pause)
         loaded, limit = 0, self._cache.capacity
@@ -102,9 +104,10 @@ class Served:
                 pause()
             loaded, limit = loaded + row_bytes * len(keys), self._cache.capacity // 2
 
-    def release(self) -> None:
+    def release(self, pause: Pause = no_pause) -> None:
         for shelf in (self._barriers, *(model.shelf for model in self._models.values())):
-            self._cache.release(shelf)
+            self._cache.release(shelf, pause)
+        metrics.CACHE_BYTES.set(self._cache.used)
 
 
 @lru_cache(maxsize=256)

@@ -28,7 +28,7 @@ class Scorer:
         return self._versions.named(page.version) if page.version else self._versions.current()
 
     def Recommend(self, request: pb.RecommendRequest) -> pb.RecommendResponse:
-        page = page_of(request.page_size, request.page_token, 10)
+        page = page_of(request, 10)
         served, response = self._served(page), pb.RecommendResponse()
         recommend(served, request, page, Suggester(served.events), response)
         return response
@@ -45,7 +45,7 @@ class Scorer:
             try:
                 if request.page_token:
                     raise BadInput("a batch gives first pages only; send page tokens to Recommend")
-                page = page_of(request.page_size, "", 10)
+                page = page_of(request, 10)
                 recommend(served, request, page, suggester, response.responses.add())
             except (BadInput, NotFound) as error:
                 raise type(error)(f"requests[{number}]: {error}") from None
@@ -70,19 +70,19 @@ class Scorer:
         return response
 
     def ListTags(self, request: pb.ListTagsRequest) -> pb.ListTagsResponse:
-        page = page_of(request.page_size, request.page_token, 100)
+        page = page_of(request, 100)
         served = self._served(page)
         tags, sizes = served.events.tags, served.portfolios.tag_sizes.tolist()
         found = sorted(tags.starting_with(request.prefix), key=lambda tag: -sizes[tag])
         end = page.offset + page.size
         return pb.ListTagsResponse(
             tags=[pb.Tag(name=tags[tag], companies=sizes[tag]) for tag in found[page.offset : end]],
-            next_page_token=page.next_token(served.version, request.prefix, len(found) > end),
+            next_page_token=page.next_token(served.version, len(found) > end),
             index_version=served.version,
         )
 
     def GetInvestor(self, request: pb.GetInvestorRequest) -> pb.GetInvestorResponse:
-        page = page_of(request.page_size, request.page_token, 100)
+        page = page_of(request, 100)
         served = self._served(page)
         investor = investor_named(served.events, request.name)
         deals, end = served.portfolios.events_of(investor), page.offset + page.size
@@ -90,7 +90,7 @@ class Scorer:
             name=served.events.investors[investor],
             facts=served.profiles.of(investor).facts,
             portfolio=[deal_with_tags(served.events, deal) for deal in deals[page.offset : end]],
-            next_page_token=page.next_token(served.version, investor, len(deals) > end),
+            next_page_token=page.next_token(served.version, len(deals) > end),
             index_version=served.version,
         )
 
