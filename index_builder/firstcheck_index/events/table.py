@@ -123,7 +123,7 @@ class Events:
         by_name = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int32)
         by_activity = by_name[np.argsort(-activity[by_name], kind="stable")]
         investor = np.argsort(by_activity).astype(np.int32)[self.investor]
-        rows = np.lexsort((investor, self.company, self.day))
+        rows = event_order(self.day, self.company, investor)
         return replace(
             self,
             investors=Vocabulary([self.investors.names[i] for i in by_activity.tolist()]),
@@ -134,6 +134,14 @@ class Events:
             region=self.region[rows],
             tagged=self.tagged[rows],
         )
+
+
+def event_order(day: Ints, company: Ints, investor: Ints) -> Ints:
+    """Sorts by day, company and investor, in two quick passes rather than a slow lexsort."""
+    rounds = day.astype(np.int64) << 32 | company
+    order = rounds.argsort()
+    numbered = (np.diff(rounds[order], prepend=0) != 0).cumsum()
+    return order[(numbered << 32 | investor[order]).argsort(kind="stable")]
 
 
 def _used(vocabulary: Vocabulary, positions: Ints) -> tuple[Vocabulary, Ints]:

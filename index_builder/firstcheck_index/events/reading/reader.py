@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from firstcheck_index.errors import BadInput
@@ -81,7 +82,7 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     notes += [t.lacks("date") for t in tables if not {"date", "year"} & t.columns.keys()]
     if 0 < (undated := int((~events.dated).sum())) < len(events):
         notes.append(f"{undated:,} events have no date: they count as old, and are not evaluated")
-    untagged = int((events.company_tag.sum(axis=1) == 0).sum())
+    untagged = int((np.bincount(events.company, np.diff(events.tagged.indptr)) == 0).sum())
     if len(events.tags) and untagged > len(events.companies) / 4:
         notes.append(f"{untagged:,} companies have no tag (a description does not count as one)")
     skipped = [skip for _, _, skips in read for skip in skips]
@@ -129,7 +130,8 @@ def _deals(table: Table) -> tuple[pl.DataFrame, int, list[Skipped]]:
     rows = rows.with_columns(reason=reason)
     count, skipped = _account(table, rows.select("row", "reason").drop_nulls())
 
-    kept = rows.filter(pl.col("reason").is_null()).join(backers, on="row").drop("row", "reason")
+    backers = backers.filter(rows["reason"].is_null().gather(backers["row"]))
+    kept = rows.drop("row", "reason")[backers["row"]].hstack(backers.drop("row"))
     schemes = {
         f"{r}_ids": pl.lit(table.header(f"{r}_id").casefold()) for r in ("company", "investor")
     }
