@@ -1,5 +1,6 @@
 """The `firstcheck` command. Each subcommand imports what it needs, so that all start fast."""
 
+import io
 import os
 import sys
 
@@ -34,6 +35,8 @@ app.add_typer(index.app, name="index")
 def main() -> None:
     """A mistake ends in one line on stderr: status 2 for the command line itself, else 1."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         sys.exit(app(standalone_mode=False))
     except typer.TyperException as error:

@@ -13,12 +13,13 @@ _UNFOLDED = 4_096
 
 
 def fold(name: str) -> str:
-    """The form in which names are compared: without letter case, spacing or full-width forms.
+    """The form in which names are compared: without letter case, spacing, full-width forms or a
+    closing full stop.
 
     >>> fold("ＩＤＧ 资本") == fold("idg资本")
     True
     """
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 class Vocabulary:

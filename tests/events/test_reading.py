@@ -100,12 +100,13 @@ VARIANTS = {
     "empty rows": text([HEADER, [], *ROWS[:2], [""] * 6, *ROWS[2:], []]),
     "reversed and repeated": text([HEADER, *ROWS[::-1], ROWS[0]]),
     "spellings": text(
-        [HEADER, *ROWS, ["ＡＬＤＥＲ  capital ", "bolt bakery", "FOOD", *ROWS[0][3:]]]
+        [HEADER, *ROWS, ["ＡＬＤＥＲ  capital ", "bolt bakery", "FOOD.", *ROWS[0][3:]]]
     ),
     "stray quote": text([[*HEADER, "remark"], *ROWS]).replace("Eastmere", 'Eastmere,5" disks', 1),
     "other headers": text(
         [["Investor Name", "Startup", "Industries", "Announced Date", "Round", "HQ"], *ROWS]
     ),
+    "loose headers": text([["Top 5 Investors", *HEADER[1:3], "Date Raised", *HEADER[4:]], *ROWS]),
     "Chinese headers": text([["投资方", "公司名称", "行业", "融资时间", "轮次", "地区"], *ROWS]),
     "stage spellings": PLAIN.replace("series-a", "A轮").replace("seed", "Seed Round"),
     "locations": PLAIN.replace("Eastmere", '"Ely, Eastmere, Norland, Europe"'),
@@ -265,7 +266,7 @@ def test_skipped_rows_are_counted_with_their_lines(read):
         ("investor,company,date\nA,B,13/02/2021\nA,C,02/13/2021\n", "different orders"),
         ("investor,company\n,A\n,B\nC,D\n", "2 of 3 rows would be skipped"),
         ('investor,company\nA,B\nC,"D\nE,F\nG,H\n', "line 3: a quotation mark"),
-        ('[{"investor": "A", ', "is malformed"),
+        ('[{"investor": "A", ', "is malformed.*line 1"),
         (gzip.compress(PLAIN.encode())[:40], "cannot read"),
         (b"PK\x03\x04 not a workbook", "is malformed"),
     ],

@@ -28,9 +28,9 @@ _ALIASES = {
     "company_id": "company id|company uuid|company permalink|organization id|organization uuid"
     "|organization permalink|org id|org uuid|startup id|investee id|funded object id|公司id"
     " > organization name url",
-    "tags": "tag|标签|行业标签 > industry|category list|category|category code|industry vertical"
-    "|sector|行业|所属行业|行业领域|行业分类 > vertical|market|field|category group list"
-    "|industry group|keyword|segment|领域|所属领域|赛道|分类",
+    "tags": "tag|标签|行业标签 > industry|category list|industry vertical|行业|所属行业|行业领域"
+    "|行业分类 > category|category code > sector > vertical|market|field|category group list"
+    "|category group|industry group|keyword|segment|领域|所属领域|赛道|分类",
     "date": "date|announced date|announced on|announcement date|date announced|funded at"
     "|funding date|deal date|round date|investment date|date of funding|transaction date"
     "|日期|时间|融资时间|融资日期|投资时间|投资日期|获投时间"
@@ -48,6 +48,13 @@ _ALIASES = {
 }
 ROLES = tuple(_ALIASES)
 _OF_THE_COMPANY = re.compile(r"^(company|organi[sz]ation|org|startup|investee|公司|企业|项目)")
+# Such as "Top 5 Investors" or "Date Raised", but not "Number of Investors" or "Founded Date".
+_LAST_RESORT = {
+    "lead": "lead.*investor$",
+    "investor": "(investor|投资方|投资机构)$",
+    "date": "^date|date$|(日期|时间)$",
+}
+_SOMETHING_ELSE = re.compile("^(no|num|total|is|ha)|count|found|incorp|creat|update|ipo|exit|成立|更新")
 _NUMBERED = ("investor", "tags")
 
 
@@ -83,6 +90,9 @@ def _meaning(header: str) -> tuple[str, int]:
     for alias, (role, tier) in _KNOWN.items():
         if len(alias) >= 8 and OSA.distance(key, alias, score_cutoff=1) == 1:
             return role, tier + 1
+    for role, pattern in _LAST_RESORT.items():
+        if re.search(pattern, key) and not _SOMETHING_ELSE.search(key):
+            return role, 50
     return "", 0
 
 

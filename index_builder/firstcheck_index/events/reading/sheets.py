@@ -4,6 +4,7 @@ import csv
 import gzip
 import hashlib
 import io
+import json
 import re
 import zipfile
 import zlib
@@ -29,6 +30,7 @@ _UNREADABLE = (
     fastexcel.FastExcelError,
     zipfile.BadZipFile,
     csv.Error,
+    json.JSONDecodeError,
 )
 
 HeaderScore = Callable[[Sequence[str]], int]
@@ -150,7 +152,11 @@ def _json(name: str, text: str, encoding: str) -> Sheet:
     if re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text):
         frame = pl.read_ndjson(text.encode(), infer_schema_length=None)
         return frame_sheet(frame, name, "JSON Lines", encoding)
-    frame = pl.read_json(text.encode(), infer_schema_length=None)
+    try:
+        frame = pl.read_json(text.encode(), infer_schema_length=None)
+    except pl.exceptions.ComputeError:
+        json.loads(text)  # Unlike polars, it names a syntax error's line and cause.
+        raise
     if text.lstrip().startswith("{") and (wrapped := _records_in(frame)) is not None:
         frame = wrapped
     return frame_sheet(frame, name, "JSON", encoding)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from firstcheck_index.arrays import Floats, Ints, Sparse
+from firstcheck_index.arrays import Floats, Ints, Sparse, counts
 from firstcheck_index.models.blend.history import FOREVER, History, round_trip
 from firstcheck_index.models.rows import Kind
 
@@ -57,7 +57,7 @@ class Activity:
         since_last, since_first = np.full(investors, np.inf), np.zeros(investors)
         np.minimum.at(since_last, events.investor, history.age)
         np.maximum.at(since_first, events.investor, history.age)
-        active_days = np.unique(events.day.astype(np.int64) << 32 | events.investor) & 0xFFFFFFFF
+        days = counts(events.investor, events.day - events.day[0], (investors, 1 + np.ptp(events.day)))
 
         def log_deals(half_life: float, base: Floats | None, floor: float = 0.1) -> Floats:
             return np.asarray(np.log(floor + history.deals(half_life, base)))
@@ -73,7 +73,7 @@ class Activity:
             *((0.05, log_deals(h, every * history.debut)) for h in (0.15, 0.5, 1.5, FOREVER)),
             (0.0, np.log(0.05 + since_last)),
             (0.0, np.log(0.05 + since_first)),
-            (0.1, np.log(np.bincount(active_days))),
+            (0.1, np.log(np.diff(days.indptr))),
         ]
         self.plain = plain_weights(1, 1, [weight for weight, _ in weighted])
         self._values = np.array([[signal for _, signal in weighted]], np.float32)
