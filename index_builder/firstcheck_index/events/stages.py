@@ -1,6 +1,7 @@
 """One small vocabulary of stages, for files and queries alike."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from firstcheck_index.vocabulary import fold
@@ -41,3 +42,16 @@ def canonical_stage(spelling: str) -> str:
     if found and found.lastgroup:
         return list(_SPELLINGS)[int(found.lastgroup[1:])]
     return spelling.strip()
+
+
+def nearby_stages(spelling: str, known: Sequence[str]) -> list[str]:
+    """For a usual stage that the data lacks, the closest ones that it has.
+
+    >>> nearby_stages("Seed round", ["series-b", "angel", "series-a"])
+    ['angel', 'series-a']
+    """
+    ladder, stage = list(_SPELLINGS), canonical_stage(spelling)
+    if stage not in ladder:
+        return []
+    present = [other for other in ladder if other in known]
+    return sorted(present, key=lambda other: abs(ladder.index(other) - ladder.index(stage)))[:2]

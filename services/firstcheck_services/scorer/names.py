@@ -6,6 +6,7 @@ from typing import TypeVar
 from firstcheck.v1.scorer_pb2 import RankQuery, RecommendRequest
 from firstcheck_index.errors import BadInput, NotFound
 from firstcheck_index.events.split import Startup
+from firstcheck_index.events.stages import nearby_stages
 from firstcheck_index.events.table import Events
 
 T = TypeVar("T")
@@ -41,7 +42,8 @@ class Suggester:
         if (kind, name) not in self._found and self._budget > 0:
             vocabulary = getattr(self._events, "companies" if kind == "company" else f"{kind}s")
             self._budget -= len(vocabulary) + 100
-            self._found[kind, name] = vocabulary.near(name[:MAX_NAME_LENGTH])
+            nearby = nearby_stages(name, vocabulary.names) if kind == "stage" else []
+            self._found[kind, name] = nearby or vocabulary.near(name[:MAX_NAME_LENGTH])
         return self._found.get((kind, name), [])
 
 

@@ -17,7 +17,7 @@ EVERYONE = slice(None)
 
 
 class Signals(NamedTuple):
-    """For some rows and some investors. The first gate of each sort is 1."""
+    """For some rows and some investors. The first gate of each sort is neutral: 1, or nearly."""
 
     values: Floats
     """Row by signal by investor."""
@@ -96,7 +96,10 @@ class Affinity:
 
         self._totals: Floats = self._recent.sum(axis=1, dtype=np.float32)
         commonness = centred(np.log(self._totals / self._deals.sum() + 1e-3), self._totals) / 2
-        self._row_gates = np.array([np.ones_like(commonness), commonness], np.float32).T
+        # A value seen in one or two deals should not decide a ranking, so its whole row shrinks.
+        seen = self._ever.sum(axis=1)
+        trust = seen / (seen + 3)
+        self._row_gates = np.array([trust, trust * commonness], np.float32).T
         focus = centred(np.log(_focus(self._ever) + 0.01), self._deals)
         self._gates = np.array([np.ones_like(focus), size_gate(history), focus], np.float32)
 
