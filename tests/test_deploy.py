@@ -42,7 +42,11 @@ def check_services(scorer, evaluation, token):
 
 
 def test_compose(program, start, start_redis, deals):
-    given = {"FIRSTCHECK_DATA": str(deals.parent), "FIRSTCHECK_TOKEN": "t0k", "REDIS_PASSWORD": "pw"}
+    given = {
+        "FIRSTCHECK_DATA": str(deals.parent),
+        "FIRSTCHECK_TOKEN": "t0k",
+        "REDIS_PASSWORD": "pw",
+    }
     command = (program("docker-compose"), "-f", ROOT / "deploy/compose.yaml", "config")
     services = json.loads(output(*command, "--format=json", env=ENV | given))["services"]
     assert subprocess.run(command, env=ENV, capture_output=True).returncode
@@ -54,7 +58,9 @@ def test_compose(program, start, start_redis, deals):
     output("sh", "-c", probe, env=ENV | settings["environment"])
     running = {}
     for name, service in services.items():
-        arguments, variables, ports = localised(service["command"], service["environment"], deals, port)
+        arguments, variables, ports = localised(
+            service["command"], service["environment"], deals, port
+        )
         running[name] = start(*arguments, env=variables)
         listening = json.dumps(running[name].wait_for("listening"))
         assert all(ports[str(p["target"])] in listening for p in service.get("ports", []))
@@ -63,7 +69,11 @@ def test_compose(program, start, start_redis, deals):
     redis.kill()
     redis.start()
     url = f"redis://:pw@127.0.0.1:{port}"
-    eventually(lambda: not subprocess.run(["sh", "-c", probe], env=ENV | settings["environment"]).returncode)
+    eventually(
+        lambda: (
+            not subprocess.run(["sh", "-c", probe], env=ENV | settings["environment"]).returncode
+        )
+    )
     assert version in run("index", "list", "--redis", url).stdout
 
 
@@ -94,7 +104,9 @@ def test_kubernetes(program, start, redis, deals, tmp_path):
         arguments, variables, ports = launch(template["spec"])
         running.append(start(*arguments, env=variables))
         probed = template["spec"]["containers"][0]["readinessProbe"]["grpc"]["port"]
-        assert running[-1].wait_for("listening") and not is_serving(f"127.0.0.1:{ports[str(probed)]}")
+        assert running[-1].wait_for("listening") and not is_serving(
+            f"127.0.0.1:{ports[str(probed)]}"
+        )
     job = objects["CronJob", "firstcheck-builder"]["spec"]["jobTemplate"]["spec"]
     arguments, variables, _ = launch(job["template"]["spec"])
     run(*arguments, env=variables)
@@ -111,7 +123,9 @@ def test_an_install_runs_the_demo_outside_the_checkout(source, tmp_path):
         for *names, _ in map(str.split, re.findall(r"(?m)^COPY ([^-].*)", dockerfile)):
             for name in names:
                 assert f"!{name}\n" in (ROOT / ".dockerignore").read_text()
-                (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, context / name)
+                (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(
+                    ROOT / name, context / name
+                )
         [step] = re.findall(r"(?m)^RUN (.*)", dockerfile)
         output("sh", "-c", step.replace("/opt/firstcheck", str(venv)), cwd=context, env=ENV)
     else:
@@ -124,5 +138,7 @@ def test_an_install_runs_the_demo_outside_the_checkout(source, tmp_path):
     shutil.rmtree(context)
     shown = output(venv / "bin/firstcheck", "demo", cwd=tmp_path)
     assert all(text in shown for text in ("synthetic", "why:", "Recall@10", "firstcheck inspect"))
-    assert {"index.html", "report.html"} <= {path.name for path in venv.glob("**/firstcheck_*/**/*")}
+    assert {"index.html", "report.html"} <= {
+        path.name for path in venv.glob("**/firstcheck_*/**/*")
+    }
     shutil.rmtree(venv)

@@ -68,21 +68,11 @@ def build(store: Store, job: Job, progress: Progress = silent) -> Built:
     catalog = _readable_catalog(store)
     served = catalog.entry(catalog.served)
     if served and not job.force:
-        unchanged = (served.data, served.recipe) == (data, recipe)
         held = data in catalog.held and data != served.data
-        if (unchanged or held) and _whole(store, served):
+        if (held or (served.data, served.recipe) == (data, recipe)) and _whole(store, served):
             prune(store, job.keep)
             return Built("held" if held else "unchanged", served, reading, events, [])
-        if held:
-            raise Damaged(
-                f"the served version {served.version} is damaged, and this data was rolled back;"
-                " mend the data, or publish it with --force"
-            )
-        if len(events) < SHRINK_LIMIT * served.events:
-            raise Refused(
-                f"the input has {len(events):,} events, and the served version {served.events:,};"
-                " if it is not a truncated export, build with --force"
-            )
+        _check_replaceable(served, events, job, held)
 
     version = f"{datetime.fromtimestamp(started, UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     try:
@@ -91,7 +81,9 @@ def build(store: Store, job: Job, progress: Progress = silent) -> Built:
         _check_room(store, events, job.models)
         heartbeat = _with_heartbeat(store, version, progress)
         size, manifest_size = write_version(store, version, events, job.models, origin, heartbeat)
-        entry = Entry(version, started, len(events), size, data, recipe, manifest_size)
+        entry = Entry(
+            version, started, len(events), size, data, recipe, manifest_size, origin.until
+        )
         progress("Verifying", 0, 1)
         stored = StoredVersion(store, entry)
         stored.verify()
@@ -126,6 +118,21 @@ def _whole(store: Store, entry: Entry) -> bool:
     except Damaged:
         return False
     return True
+
+
+def _check_replaceable(served: Entry, events: Events, job: Job, held: bool) -> None:
+    if held:
+        raise Damaged(
+            f"the served version {served.version} is damaged, and this data was rolled back;"
+            " mend the data, or publish it with --force"
+        )
+    if job.until and not served.until:
+        raise Refused("this namespace serves current data; give --until a namespace of its own")
+    if not job.until and len(events) < SHRINK_LIMIT * served.events:
+        raise Refused(
+            f"the input has {len(events):,} events, and the served version {served.events:,};"
+            " if it is not a truncated export, build with --force"
+        )
 
 
 def _check_room(store: Store, events: Events, models: Sequence[Model]) -> None:

@@ -66,7 +66,9 @@ class Portfolios:
         self._by_investor = counts(events.investor, every, (len(self.deals), len(events))).indices
         self.last_day = events.day[self._by_investor[self._ends - 1]]
         pause()
-        self._backers = counts(events.company, events.investor, (len(events.companies), len(self.deals)))
+        self._backers = counts(
+            events.company, events.investor, (len(events.companies), len(self.deals))
+        )
         pause()
         self.tag_sizes = np.bincount(events.company_tag.indices, minlength=len(events.tags))
         pause()

@@ -37,7 +37,9 @@ def lay_out(values: Values) -> Row:
         return Row(values, values, values[:0])
     head = HEAD + (size - HEAD) % BLOCK
     blocks = values[head:].reshape(-1, BLOCK)
-    return Row(values, np.concatenate([values[:head], blocks.max(axis=1)], dtype=np.float32), blocks)
+    return Row(
+        values, np.concatenate([values[:head], blocks.max(axis=1)], dtype=np.float32), blocks
+    )
 
 
 def barrier(allowed: Mask) -> Row:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import date
 
 import fakeredis
 import numpy as np
@@ -84,6 +85,14 @@ def test_a_truncated_export_is_refused_unless_forced(store, deals, market, tmp_p
     with pytest.raises(Refused, match="--force"):
         build(store, job(short))
     assert build(store, job(short, force=True)).outcome == "published"
+
+
+def test_an_index_of_the_past_never_replaces_a_current_one(store, deals):
+    for year in (2024, 2020):
+        assert build(store, job(deals, until=date(year, 1, 1))).outcome == "published"
+    build(store, job(deals))
+    with pytest.raises(Refused, match="serves current data"):
+        build(store, job(deals, until=date(2024, 12, 1)))
 
 
 def test_a_failed_build_leaves_nothing(store, fake, deals):

@@ -28,6 +28,8 @@ class Entry:
     recipe: str
     """A checksum of its options and the builder's version."""
     manifest_bytes: int
+    until: str
+    """If set, it is an index of the past: only events before this date."""
     retired: float = 0
     """When it last stopped being served."""
     rolled_back: bool = False

@@ -54,7 +54,9 @@ _LAST_RESORT = {
     "investor": "(investor|投资方|投资机构)$",
     "date": "^date|date$|(日期|时间)$",
 }
-_SOMETHING_ELSE = re.compile("^(no|num|total|is|ha)|count|found|incorp|creat|update|ipo|exit|成立|更新")
+_SOMETHING_ELSE = re.compile(
+    "^(no|num|total|is|ha)|count|found|incorp|creat|update|ipo|exit|成立|更新"
+)
 _NUMBERED = ("investor", "tags")
 
 

@@ -57,7 +57,9 @@ class Activity:
         since_last, since_first = np.full(investors, np.inf), np.zeros(investors)
         np.minimum.at(since_last, events.investor, history.age)
         np.maximum.at(since_first, events.investor, history.age)
-        days = counts(events.investor, events.day - events.day[0], (investors, 1 + np.ptp(events.day)))
+        days = counts(
+            events.investor, events.day - events.day[0], (investors, 1 + np.ptp(events.day))
+        )
 
         def log_deals(half_life: float, base: Floats | None, floor: float = 0.1) -> Floats:
             return np.asarray(np.log(floor + history.deals(half_life, base)))
