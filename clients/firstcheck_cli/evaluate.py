@@ -102,7 +102,7 @@ def evaluate(
 def sweep(
     files: Files, splits: Splits, reader: Reader, report: Report = None, as_json: Json = False
 ) -> None:
-    """Try reach 1 to 7 and lambda 0 to 1, for ProbS and HeatS on every representation."""
+    """Find the best reach and lambda for each diffusion model."""
     _check_writable(report)
     request = splits.request(_every_model() if report else ["popularity"], sweep=True)
     if not report and splits.rolling * len([*request.test_fractions, *request.cutoffs] or [0]) > 1:

@@ -1,5 +1,7 @@
 """The `firstcheck` command. Each subcommand imports what it needs, so that all start fast."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -35,6 +37,10 @@ app.add_typer(index.app, name="index")
 def main() -> None:
     """A mistake ends in one line on stderr: status 2 for the command line itself, else 1."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # A quick command spends a fifth of its time on these: typer's pydantic looking for plugins,
+    # and a last garbage collection over every module.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")
     try:

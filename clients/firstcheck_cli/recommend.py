@@ -61,7 +61,9 @@ class Wishes:
     ] = False
     exclude: Annotated[Names, Option(metavar="INVESTOR", help="Leave out. Repeatable.")] = None
     active_since: Annotated[str, Option(metavar="DATE", help="Require a deal since then.")] = ""
-    min_deals: Annotated[int, Option(min=0, max=2**31 - 1, help="Require this many deals.")] = 0
+    min_deals: Annotated[
+        int, Option(min=0, max=10**9, metavar="N", help="Require this many deals.")
+    ] = 0
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -79,7 +81,9 @@ def recommend(
     wishes: Wishes,
     reader: Reader,
     caller: Caller,
-    tags: Annotated[Names, Option("--tag", help="What the startup does. Repeatable.")] = None,
+    tags: Annotated[
+        Names, Option("--tag", metavar="TAG", help="What the startup does. Repeatable.")
+    ] = None,
     stage: Annotated[str, Option(help="The round that it is raising.")] = "",
     region: Annotated[str, Option(help="Where it is.")] = "",
     committed: Annotated[

@@ -53,7 +53,7 @@ def best(scores: Floats, count: int) -> Ints:
     first = scores[: 256 + 8 * count].copy()
     floor = -min(count, len(first))
     first.partition(floor)
-    contenders = (scores >= first[floor]).nonzero()[0]
+    contenders: Ints = (scores >= first[floor]).nonzero()[0]
     return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
 
 

@@ -25,25 +25,30 @@ _BLOCK_VALUES = 400_000
 def sweep(split: Split, process: str, representation: str, progress: Progress = silent) -> Floats:
     """RS by reach (from 1) and λ."""
     train = split.train
-    chain = chain_of(train, process, representation)
+    chain = chain_of(train, process, representation, np.float32)
     tags = [resolve(train, startup).tags for startup in split.targets]
     rank_sum = np.zeros((REACHES, len(LAMBDAS)))
+    fallback = 0.0
     for target in (target for target, known in enumerate(tags) if not known):
         above, tied = placements(popularity(train).prior, row_of(split.pairs, target))
-        rank_sum += sum(above) + (sum(tied) + len(tied)) / 2
+        fallback += sum(above) + (sum(tied) + len(tied)) / 2
 
     tagged = [target for target, known in enumerate(tags) if known]
     size = max(_BLOCK_VALUES // max(len(train.companies), len(train.investors)), 4)
     for first in range(0, len(tagged), size):
         block = tagged[first : first + size]
-        start = np.zeros((len(train.tags), len(block)))
+        start = np.zeros((len(train.tags), len(block)), np.float32)
         for column, target in enumerate(block):
             start[tags[target], column] = 1
         for reach, (weights, coefficients) in enumerate(_polynomials(chain, start)):
             for target, own in zip(block, coefficients, strict=True):
-                rank_sum[reach] += _rank_sums(weights @ own, row_of(split.pairs, target).tolist())
+                for investor in row_of(split.pairs, target).tolist():
+                    rank_sum[reach] += _ranks(weights, own, investor)
         progress(f"Sweeping {process}-{representation}", first + len(block), len(tagged))
-    return np.asarray(rank_sum / split.pairs.nnz / len(train.investors))
+    if chain.layers[2] == "i":  # At λ = 1 nothing flows to investors, so all of them tie.
+        pairs = np.diff(split.pairs.indptr)[tagged].sum()
+        rank_sum[:, -1] = pairs * (len(train.investors) + 1) / 2
+    return np.asarray((rank_sum + fallback) / split.pairs.nnz / len(train.investors))
 
 
 def _polynomials(chain: Chain, start: Floats) -> Iterator[tuple[Floats, Floats]]:
@@ -54,8 +59,6 @@ def _polynomials(chain: Chain, start: Floats) -> Iterator[tuple[Floats, Floats]]
         powers = np.arange(trips + 1)
         weights = lam**powers * (1 - lam) ** (trips - powers)
         rights = [chain.middle_to_right @ term for term in terms]
-        if chain.layers[2] == "i":
-            weights = weights * (1 - lam)
         investors = np.array(rights if chain.layers[2] == "i" else terms, np.float32)
         yield weights.astype(np.float32), np.ascontiguousarray(investors.transpose(2, 0, 1))
         if trips + 1 < REACHES:
@@ -64,12 +67,14 @@ def _polynomials(chain: Chain, start: Floats) -> Iterator[tuple[Floats, Floats]]
             terms = [backs[0], *map(np.add, backs[1:], lefts), lefts[-1]]
 
 
-def _rank_sums(scores: Floats, investors: list[int]) -> Floats:
-    """The investors' mean-of-ties ranks, added up, in each line of scores."""
-    doubled = np.full(len(scores), len(investors))
-    for investor in investors:
-        own = scores[:, investor, np.newaxis]
-        for outranks in (scores > own, scores >= own):
-            # Several times faster than count_nonzero along an axis.
-            doubled += np.bitwise_count(np.packbits(outranks, axis=1)).sum(axis=1, dtype=np.int32)
-    return np.asarray(doubled / 2)
+def _ranks(weights: Floats, coefficients: Floats, investor: int) -> Floats:
+    """An investor's rank at each λ, with ties sharing their mean.
+
+    No weight is negative, so a rival who leads, or trails, in every term does so at every λ.
+    Only the others need weighing.
+    """
+    leads = coefficients - coefficients[:, investor, np.newaxis]
+    ahead, behind = leads.min(axis=0) > 0, leads.max(axis=0) < 0
+    close = leads.compress(~(ahead | behind) & leads.any(axis=0), axis=1)
+    balance = np.count_nonzero(ahead) - np.count_nonzero(behind) + np.sign(weights @ close).sum(1)
+    return np.asarray((len(ahead) + 1 + balance) / 2)

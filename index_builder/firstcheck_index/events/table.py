@@ -139,9 +139,9 @@ class Events:
 def event_order(day: Ints, company: Ints, investor: Ints) -> Ints:
     """Sorts by day, company and investor, in two quick passes rather than a slow lexsort."""
     rounds = day.astype(np.int64) << 32 | company
-    order = rounds.argsort()
+    order: Ints = rounds.argsort()
     numbered = (np.diff(rounds[order], prepend=0) != 0).cumsum()
-    return order[(numbered << 32 | investor[order]).argsort(kind="stable")]
+    return np.asarray(order[(numbered << 32 | investor[order]).argsort(kind="stable")])
 
 
 def _used(vocabulary: Vocabulary, positions: Ints) -> tuple[Vocabulary, Ints]:

@@ -59,7 +59,7 @@ def flow(process: str, links: Sparse) -> Sparse:
     return row_shares(links).T.tocsr() if process == "probs" else row_shares(links.T.tocsr())
 
 
-def chain_of(events: Events, process: str, representation: str) -> Chain:
+def chain_of(events: Events, process: str, representation: str, dtype: type = np.float64) -> Chain:
     """A representation names its layers in order; "-w" weights the virtual links."""
 
     def links(source: str, target: str) -> Sparse:
@@ -75,7 +75,7 @@ def chain_of(events: Events, process: str, representation: str) -> Chain:
 
     left, middle, right = layers = tuple(representation[:3])
     steps = ((middle, left), (middle, right), (left, middle), (right, middle))
-    return Chain("".join(layers), *(flow(process, links(*step)) for step in steps))
+    return Chain("".join(layers), *(flow(process, links(*step)).astype(dtype) for step in steps))
 
 
 def diffuse(chain: Chain, lam: float, start: Floats) -> Iterator[Floats]:
