@@ -110,10 +110,10 @@ def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:
 
 def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: float) -> str:
     """Flip between two stored versions. A swap lasts from the flip until the scorer logs it."""
-    store, seconds = Store.at(redis, None), 40
+    store, seconds = Store.at(redis, None), 60
     loaders = rig.steady_load(ours, requests, rate, seconds)
     began_at, windows = time.time(), []
-    time.sleep(8)
+    time.sleep(3)
     while time.time() < began_at + seconds - 8:
         flipped = time.time()
         store.update(
@@ -125,7 +125,11 @@ def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: 
         windows.append((flipped, time.time() + 0.05))
         time.sleep(2)
     began, took = rig.latencies(loaders)
-    swapping = np.any([(start <= began) & (began <= end) for start, end in windows], axis=0)
-    settled = ~swapping & (began > began_at + 2)
-    during, steady = (1000 * np.quantile(took[which], 0.99) for which in (swapping, settled))
+
+    def typical_p99(periods: Sequence[tuple[float, float]]) -> float:
+        """The median period's, so that one stall of the machine decides nothing."""
+        within = [took[(start <= began) & (began <= end)] for start, end in periods]
+        return 1000 * median(float(np.quantile(calls, 0.99)) for calls in within)
+
+    during, steady = typical_p99(windows), typical_p99([(end, end + 1.9) for _, end in windows])
     return f"{during / steady:.2f}x ({during:.1f} and {steady:.1f} ms, over {len(windows)} swaps)"

@@ -19,6 +19,8 @@ import redis
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from firstcheck_client import CallError, Client
+from firstcheck_index.arrays import row_of
+from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.frame import SCHEMA, from_frame
 
 ROOT = Path(__file__).parent.parent
@@ -35,6 +37,23 @@ def events_of(rows):
     return from_frame(
         frame.with_columns(pl.col("tags").str.split("|"), pl.col("date").str.to_date("%F"))
     )
+
+
+def to_frame(events):
+    """One row per event."""
+
+    def named(vocabulary, positions):
+        return [vocabulary[at] if at >= 0 else None for at in positions]
+
+    columns = {
+        "investor": named(events.investors, events.investor),
+        "company": named(events.companies, events.company),
+        "tags": [named(events.tags, row_of(events.tagged, at)) for at in range(len(events))],
+        "date": pl.Series(events.day).replace(UNDATED, None).cast(pl.Date),
+        "stage": named(events.stages, events.stage),
+        "region": named(events.regions, events.region),
+    }
+    return pl.DataFrame(columns, SCHEMA)
 
 
 def write_csv(frame, path):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from firstcheck_cli.inspect import counts_of, describe
+from firstcheck_cli.inspect import describe
 from firstcheck_cli.options import (
     Files,
     Host,
@@ -85,7 +85,7 @@ def build(
     served = built.served
     if as_json:
         fields = {"outcome": built.outcome, "index_version": served.version, "bytes": served.bytes}
-        print_json(fields | counts_of(built.events) | {"skipped": built.reading.skipped_by_reason})
+        print_json(fields | built.events.summary() | {"skipped": built.reading.skipped_by_reason})
         return
     say(f"Read {built.reading.rows:,} rows into {describe(built.events)}")
     if built.outcome == "published":

@@ -1,7 +1,7 @@
 """`firstcheck inspect`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from firstcheck_cli.options import Files, Json, Reader, grouped
 from firstcheck_cli.output import note, print_json, print_table, say
@@ -31,7 +31,7 @@ def inspect(files: Files, reader: Reader, as_json: Json = False) -> None:
     if as_json:
         print_json(
             {
-                **counts_of(events),
+                **events.summary(),
                 "skipped": reading.skipped_by_reason,
                 "rows": reading.rows,
                 **{f"top_{kind}": names for kind, names in tops.items()},
@@ -59,21 +59,8 @@ def inspect(files: Files, reader: Reader, as_json: Json = False) -> None:
         note(text)
 
 
-def counts_of(events: "Events") -> dict[str, Any]:
-    from firstcheck_index.events.days import day_text
-
-    return {
-        "events": len(events),
-        "investors": len(events.investors),
-        "companies": len(events.companies),
-        "tags": len(events.tags),
-        "first_date": day_text(events.first_day) or None,
-        "last_date": day_text(events.last_day) or None,
-    }
-
-
 def describe(events: "Events") -> str:
-    counts = counts_of(events)
+    counts = events.summary()
     dates = "from {first_date} to {last_date}" if counts["last_date"] else "without dates"
     sizes = "{investors:,} investors, {companies:,} companies, {tags:,} tags"
     return ("{events:,} events " + f"{dates}: {sizes}").format(**counts)

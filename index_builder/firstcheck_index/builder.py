@@ -3,8 +3,8 @@
 import hashlib
 import secrets
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from importlib.metadata import version as package_version
@@ -75,19 +75,27 @@ def build(store: Store, job: Job, progress: Progress = silent) -> Built:
         _check_replaceable(served, events, job, held)
 
     version = f"{datetime.fromtimestamp(started, UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-    try:
-        store.update(lambda catalog: catalog.claimed(Draft(version, started, store.now())))
+    with _drafting(store, version, started):
         prune(store, job.keep)
         _check_room(store, events, job.models)
         heartbeat = _with_heartbeat(store, version, progress)
-        size, manifest_size = write_version(store, version, events, job.models, origin, heartbeat)
-        entry = Entry(
-            version, started, len(events), size, data, recipe, manifest_size, origin.until
-        )
+        size, manifest = write_version(store, version, events, job.models, origin, heartbeat)
+        entry = Entry(version, started, len(events), size, data, recipe, manifest, origin.until)
         progress("Verifying", 0, 1)
         stored = StoredVersion(store, entry)
         stored.verify()
         store.update(lambda catalog: catalog.published(entry, store.now()))
+    with suppress(FirstcheckError):  # The version is served, and the next build prunes again.
+        prune(store, job.keep)
+    return Built("published", entry, reading, events, stored.notes)
+
+
+@contextmanager
+def _drafting(store: Store, version: str, started: float) -> Iterator[None]:
+    """Be the one builder that writes. On any failure, remove what was written."""
+    try:
+        store.update(lambda catalog: catalog.claimed(Draft(version, started, store.now())))
+        yield
     except BaseException as failure:
         displaced = False
         with suppress(FirstcheckError):
@@ -98,9 +106,6 @@ def build(store: Store, job: Job, progress: Progress = silent) -> Built:
         if displaced and isinstance(failure, Damaged):
             raise Refused("another build or a prune removed this one's keys") from None
         raise
-    with suppress(FirstcheckError):  # The version is served, and the next build prunes again.
-        prune(store, job.keep)
-    return Built("published", entry, reading, events, stored.notes)
 
 
 def _readable_catalog(store: Store) -> Catalog:

@@ -1,6 +1,7 @@
 """From rows to the best investors, and from scores to ranks. Ties go to the lower position."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -51,33 +52,39 @@ def best(scores: Floats, count: int) -> Ints:
     """The positions of the highest scores, best first."""
     # The first few scores cheaply give a floor that at least `count` reach.
     first = scores[: 256 + 8 * count].copy()
-    floor = -min(count, len(first))
+    floor = -count if count <= len(first) else 0
     first.partition(floor)
-    contenders: Ints = (scores >= first[floor]).nonzero()[0]
+    contenders: Ints = (scores >= first.item(floor)).nonzero()[0]
     return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
 
 
 def top(rows: Sequence[Row], averaged: int, count: int) -> tuple[list[int], list[float]]:
-    """The best investors by the sum of rows, with their scores: exactly as if all were sorted.
-
-    A block is added up only if the sum of its maxima beats the head's worst winner.
-    """
+    """The best investors by the sum of rows, with their scores: exactly as if all were sorted."""
     summary = add([row.summary for row in rows], averaged)
+    if len(rows[0].blocks):
+        winners, scores = _top_of_blocks(rows, averaged, count, summary)
+    else:
+        scores = summary[winners := best(summary, count)]
+    investors, values = winners.tolist(), scores.tolist()
+    if values[-1] == -inf:
+        allowed = values.index(-inf)
+        del investors[allowed:], values[allowed:]
+    return investors, values
+
+
+def _top_of_blocks(
+    rows: Sequence[Row], averaged: int, count: int, summary: Floats
+) -> tuple[Ints, Floats]:
+    """A block is added up only if the sum of its maxima beats the head's worst winner."""
     head = len(summary) - len(rows[0].blocks)
     winners = best(summary[:head], count)
-    scores = summary[winners]
-    to_beat = scores[-1] if count <= head else -np.inf
-    if head < len(summary) and len(live := (summary[head:] > to_beat).nonzero()[0]):
-        rest = add([row.blocks.take(live, axis=0) for row in rows], averaged)
-        block, place = (rest > to_beat).nonzero()
-        if len(block):
-            scores = np.concatenate([scores, rest[block, place]])
-            order = best(scores, count)
-            winners = np.concatenate([winners, head + live[block] * BLOCK + place])[order]
-            scores = scores[order]
-    if scores[-1] == -np.inf:
-        winners, scores = winners[scores > -np.inf], scores[scores > -np.inf]
-    return winners.tolist(), scores.tolist()
+    to_beat = summary[winners[-1]] if count <= head else -inf
+    live = (summary[head:] > to_beat).nonzero()[0]
+    rest = add([row.blocks.take(live, axis=0) for row in rows], averaged)
+    block, place = (rest > to_beat).nonzero()
+    scores = np.concatenate([summary[winners], rest[block, place]])
+    order = best(scores, count)
+    return np.concatenate([winners, head + live[block] * BLOCK + place])[order], scores[order]
 
 
 def placements(

@@ -65,7 +65,7 @@ def test_the_sweep_equals_each_point_on_its_own(split, process, representation):
     for reach, step in [(1, 10), (2, 0), (3, 50), (4, 41), (7, 25)]:
         model = f"{process}-{representation}:reach={reach},lambda={LAMBDAS[step]}"
         rs = replay(model, split).ranks.mean() / split.pairs.shape[1]
-        assert grid[reach - 1, step] == pytest.approx(rs, abs=2e-4)
+        assert grid[reach - 1, step] == pytest.approx(rs, abs=5e-4)
 
 
 def test_domain_preference_on_a_worked_example():

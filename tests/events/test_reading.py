@@ -12,7 +12,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.frame import to_frame
 from firstcheck_index.events.reading import sheets
 from firstcheck_index.events.reading.companies import read_cohort
 from firstcheck_index.events.reading.dates import parse_dates
@@ -20,7 +19,7 @@ from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import Startup
 from firstcheck_index.events.stages import canonical_stage
-from tests.harness import events_of
+from tests.harness import events_of, to_frame
 
 HEADER = ["investor", "company", "tags", "date", "stage", "region"]
 ROWS = [

@@ -16,9 +16,8 @@ from grpc_status import rpc_status
 from firstcheck.v1.scorer_pb2 import RankQuery, RecommendRequest
 from firstcheck.v1.scorer_pb2_grpc import ScorerServiceStub
 from firstcheck_client import AsyncClient, CallError, Client
-from firstcheck_index.events.frame import to_frame
 from firstcheck_services.local import LocalClient
-from tests.harness import free_port, http
+from tests.harness import free_port, http, to_frame
 
 STARTUP = {"tags": ["fintech", "health"], "stage": "Seed Round", "region": "northport"}
 

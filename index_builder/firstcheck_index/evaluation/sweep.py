@@ -3,6 +3,9 @@
 One round trip from the middle layer is λ·L + (1-λ)·R, for the trips L and R through either side.
 After n trips the values are a polynomial Σ_j λ^j (1-λ)^(n-j) C_j, whose coefficients do not
 depend on λ. So they are diffused once, and each λ is a weighted sum of at most seven vectors.
+
+It works in float32, which halves its time. Rounding can then split a true tie, which moves RS by
+about 0.00001 on a real table, and more on a tiny one.
 """
 
 from collections.abc import Iterator

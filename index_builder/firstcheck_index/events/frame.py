@@ -1,4 +1,4 @@
-"""Between a clean data frame and `Events`.
+"""From a clean data frame to `Events`.
 
 A clean frame has the columns of `SCHEMA`. Investor and company are never null; the rest may be.
 """
@@ -53,25 +53,6 @@ def from_frame(frame: pl.DataFrame) -> Events:
         region=commonest(event, region, len(first)),
         tagged=binary(counts(event[links["index"].to_numpy()], tag, (len(first), len(tags)))),
     ).in_order()
-
-
-def to_frame(events: Events) -> pl.DataFrame:
-    """One row per event."""
-
-    def named(vocabulary: Vocabulary, positions: Ints) -> pl.Series:
-        return pl.Series([*vocabulary.names, None], dtype=pl.String).gather(positions)
-
-    ends = events.tagged.indptr
-    tags = named(events.tags, events.tagged.indices).to_list()
-    columns = {
-        "investor": named(events.investors, events.investor),
-        "company": named(events.companies, events.company),
-        "tags": [tags[ends[i] : ends[i + 1]] for i in range(len(events))],
-        "date": pl.Series(events.day).replace(UNDATED, None).cast(pl.Date),
-        "stage": named(events.stages, events.stage),
-        "region": named(events.regions, events.region),
-    }
-    return pl.DataFrame(columns, SCHEMA)
 
 
 def _encode(column: pl.Series) -> tuple[Vocabulary, Ints]:

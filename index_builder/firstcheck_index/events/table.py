@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from firstcheck_index.arrays import Ints, Mask, Sparse, binary, counts
-from firstcheck_index.events.days import UNDATED, YEAR
+from firstcheck_index.events.days import UNDATED, YEAR, day_text
 from firstcheck_index.vocabulary import Vocabulary, fold
 
 _VOCABULARIES = ("investors", "companies", "tags", "stages", "regions")
@@ -57,6 +57,17 @@ class Events:
     @property
     def last_day(self) -> int:
         return int(self.day[-1])
+
+    def summary(self) -> dict[str, Any]:
+        """The counts and dates that describe the data, by the names that users see."""
+        return {
+            "events": len(self),
+            "investors": len(self.investors),
+            "companies": len(self.companies),
+            "tags": len(self.tags),
+            "first_date": day_text(self.first_day) or None,
+            "last_date": day_text(self.last_day) or None,
+        }
 
     @cached_property
     def investor_company(self) -> Sparse:

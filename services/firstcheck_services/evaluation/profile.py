@@ -7,7 +7,6 @@ import numpy as np
 from firstcheck.v1.evaluation_pb2 import DataProfile, Preference
 from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.evaluation.preference import domain_preference
-from firstcheck_index.events.days import day_text
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin
 
@@ -16,12 +15,7 @@ def profile(events: Events, origin: Origin) -> DataProfile:
     real, shuffled = domain_preference(events), domain_preference(events, shuffled=True)
     return DataProfile(
         sources=origin.sources,
-        events=len(events),
-        investors=len(events.investors),
-        companies=len(events.companies),
-        tags=len(events.tags),
-        first_date=day_text(events.first_day),
-        last_date=day_text(events.last_day),
+        **events.summary(),
         undated_events=int((~events.dated).sum()),
         investor_degrees=_tally(np.diff(events.investor_company.indptr)),
         company_degrees=_tally(np.bincount(events.investor_company.indices)),

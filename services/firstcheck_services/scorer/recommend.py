@@ -54,8 +54,10 @@ def recommend(
     investors, scores = investors[page.offset : end], scores[page.offset : end]
 
     names, unit, add = events.investors.names, model.layout.unit, response.investors.add
-    for investor, score in zip(investors, scores, strict=True):
-        add(name=names[investor], score=score * unit)
+    for at, investor in enumerate(investors):
+        ranked = add()  # Setting fields is faster than passing them as keywords.
+        ranked.name = names[investor]
+        ranked.score = scores[at] * unit
     response.model = model.name
     response.index_version = served.version
     if not query.tags:

@@ -84,16 +84,17 @@ class Served:
             self._cache.put(self._barriers, (active_since, min_deals), row)
         return row
 
-    def warm(self, pause: Pause = no_pause, every_model: bool = True) -> None:
+    def warm(self, pause: Pause = no_pause) -> None:
         """Load the default model as far as it fits, most used rows first, then the others.
 
-        Those get only half of the cache, so that the next version can load beside them.
+        Those get only half of the cache, so that the next version can load beside them. Where
+        they would have to be computed, they wait until a call asks for them.
         """
         events, sizes = self.events, self.portfolios.tag_sizes.tolist()
         for vocabulary in (events.tags, events.investors):
             vocabulary.prepare(pause)
         loaded, limit = 0, self._cache.capacity
-        for model in self._models.values() if every_model else [self._default]:
+        for model in self._models.values() if self.index.stored else [self._default]:
             keys = dense_keys(events, model.layout.kinds)
             keys.sort(key=lambda key: -sizes[key[1]] if key[0] == "tag" else -np.inf)
             row_bytes = model.rows(keys[:1])[0].bytes
@@ -135,7 +136,7 @@ class FixedIndex:
         self._served = Served(index, cache)
         metrics.INDEX.labels(index.version).set(1)
         if warm:
-            self._served.warm(every_model=False)
+            self._served.warm()
 
     def current(self) -> Served:
         return self._served

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.errors import BadInput, NotFound
-from firstcheck_index.events.days import day_text
 from firstcheck_index.portfolios import most_used
 from firstcheck_index.ranking import placements
 from firstcheck_index.scoring import add, resolve, terms_of
@@ -100,12 +99,7 @@ class Scorer:
         return pb.GetIndexResponse(
             index_version=index.version,
             built_at=datetime.fromtimestamp(index.built_at, UTC).isoformat(timespec="seconds"),
-            events=len(events),
-            investors=len(events.investors),
-            companies=len(events.companies),
-            tags=len(events.tags),
-            first_date=day_text(events.first_day),
-            last_date=day_text(events.last_day),
+            **events.summary(),
             until=index.origin.until,
             models=list(index.models),
             stages=most_used(events.stages, events.stage, MAX_PAGE_SIZE),
