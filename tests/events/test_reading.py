@@ -172,12 +172,24 @@ def test_the_encoding_can_be_overridden(read):
         ("Alder, Undisclosed Investors, N/A, 未透露, Group of Angel Investors", ["Alder"]),
         ("Alder, Mina Toll (Private Investor)", ["Alder", "Mina Toll"]),
         ("Alder，青松资本、Birch", ["Alder", "Birch", "青松资本"]),
+        ("青松资本领投，Alder跟投", ["Alder", "青松资本"]),
         (r"Alder,\\xc2\\xa0Birch", ["Alder", "Birch"]),
     ],
 )
 def test_lists_of_investors(read, cell, names):
     reading = read(text([["company", "investors"], ["A", cell], ["B", "Alder, Birch"]]))
     assert sorted(to_frame(reading.events).filter(company="A")["investor"]) == names
+
+
+def test_a_short_table_keeps_its_names_whole(read):
+    reading = read('investor,company,tags\n"Hale, Dunn & Partners",A,VR/AR\nAlder,B,VR\n')
+    assert column(reading, "investor") == ["Alder", "Hale, Dunn & Partners"]
+    assert reading.events.tags.names == ["VR", "VR/AR"]
+
+
+def test_a_day_is_not_taken_for_an_unknown_month():
+    cells = pl.Series(["5 März 2020", "5/2020"])
+    assert parse_dates(cells, None, "date", "here").to_list() == [None, date(2020, 5, 1)]
 
 
 def test_a_lead_adds_to_the_others_once(read):

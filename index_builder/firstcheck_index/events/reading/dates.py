@@ -104,7 +104,8 @@ def _parts(text: str, order: str) -> tuple[str, str, str]:
             return (first, month, last) if len(first) == 4 else (last, month, first)
         case [], [year] if re.fullmatch(r"\d{4}(年|\.0)?", text):
             return year, "1", "1"
-        case [], [first, last] if 4 in (len(first), len(last)):
+        case [], [first, last] if 4 in (len(first), len(last)) and not re.search("[a-z]", text):
+            # With letters, as in "5 März 2020", the number is no month.
             return (first, last, "1") if len(first) == 4 else (last, first, "1")
         case [], [first, second, last]:
             if len(first) == 4 or "年" in text or (order == "ymd" and len(last) < 4):

@@ -27,6 +27,8 @@ _AND_THE_REST = (
     r"(?i)\s*(&|\band\b|\+)\s*(\d+ )?(others?|more|existing|several|undisclosed|unnamed|group of"
     r"|angel investors)\b[^,;|]*$|等\d*家?(机构|投资[方人者])?$"
 )
+_PARTNERSHIP = r"^(\w+, )+\w+ (&|and) \w"
+"""As in "Hale, Dunn & Partners"."""
 _LONGEST_TAG = 8
 """In words. Anything longer is a description."""
 
@@ -55,11 +57,13 @@ def choose_separator(cells: pl.Series, plural: bool, shared_deals: float) -> str
     lists = parts.group_by("cell").agg(pl.col("recurs").any(), pl.len()).filter(pl.col("len") > 1)
     recurring = lists["recurs"].sum() >= lists.height / 2
     if name == "/":
-        return name if recurring and share >= 0.3 else "none"
+        # Tags such as "VR/AR" are common, so a slash needs much evidence.
+        return name if recurring and share >= 0.3 and lists.height >= 10 else "none"
     if name != "," and share >= 0.05:
         return name
     if share <= shared_deals:
         return name if recurring and share >= 0.02 else "none"
+    share -= cells.str.contains(_PARTNERSHIP).sum() / len(cells)
     return name if recurring or plural or share >= 0.25 else "none"
 
 
