@@ -109,12 +109,12 @@ def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:
 
 
 def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: float) -> str:
-    """Flip between two stored versions. A swap lasts from the flip until the scorer logs it."""
-    store, seconds = Store.at(redis, None), 60
+    """Flip between two stored versions. A swap lasts until half a second after its log line."""
+    store, seconds = Store.at(redis, None), 75
     loaders = rig.steady_load(ours, requests, rate, seconds)
     began_at, windows = time.time(), []
     time.sleep(3)
-    while time.time() < began_at + seconds - 8:
+    while time.time() < began_at + seconds - 10:
         flipped = time.time()
         store.update(
             lambda found: found.serving(
@@ -122,8 +122,8 @@ def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: 
             )
         )
         ours.wait_for("serving")
-        windows.append((flipped, time.time() + 0.05))
-        time.sleep(2)
+        windows.append((flipped, time.time() + 0.5))
+        time.sleep(4.5)
     began, took = rig.latencies(loaders)
 
     def typical_p99(periods: Sequence[tuple[float, float]]) -> float:
@@ -131,5 +131,5 @@ def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: 
         within = [took[(start <= began) & (began <= end)] for start, end in periods]
         return 1000 * median(float(np.quantile(calls, 0.99)) for calls in within)
 
-    during, steady = typical_p99(windows), typical_p99([(end, end + 1.9) for _, end in windows])
+    during, steady = typical_p99(windows), typical_p99([(end + 1, end + 4) for _, end in windows])
     return f"{during / steady:.2f}x ({during:.1f} and {steady:.1f} ms, over {len(windows)} swaps)"

@@ -25,7 +25,7 @@ _SUFFIX = (
 )
 _AND_THE_REST = (
     r"(?i)\s*(&|\band\b|\+)\s*(\d+ )?(others?|more|existing|several|undisclosed|unnamed|group of"
-    r"|angel investors)\b[^,;|]*$|等\d*家?(机构|投资[方人者])?$"
+    r"|angel investors)\b[^,;|]*$|等\d*家?(机构|投资[方人者])?$|(联合|独家)?[领跟]投$"
 )
 _PARTNERSHIP = r"^(\w+, )+\w+ (&|and) \w"
 """As in "Hale, Dunn & Partners"."""
@@ -50,7 +50,7 @@ def choose_separator(cells: pl.Series, plural: bool, shared_deals: float) -> str
     name, pattern, sign, _ = _SEPARATORS[weights.index(max(weights))]
     if not max(weights):
         return "none"
-    share = cells.str.contains(sign).sum() / len(cells)
+    share = int(cells.str.contains(sign).sum()) / len(cells)
     parts = _parts(cells.unique(), pattern).with_columns(
         recurs=pl.col("name").str.strip_chars().str.to_lowercase().is_duplicated()
     )
@@ -63,7 +63,7 @@ def choose_separator(cells: pl.Series, plural: bool, shared_deals: float) -> str
         return name
     if share <= shared_deals:
         return name if recurring and share >= 0.02 else "none"
-    share -= cells.str.contains(_PARTNERSHIP).sum() / len(cells)
+    share -= int(cells.str.contains(_PARTNERSHIP).sum()) / len(cells)
     return name if recurring or plural or share >= 0.25 else "none"
 
 

@@ -32,7 +32,7 @@ PLACEHOLDERS = {
 }
 _ROLE_REMARK = (
     r"(?i)\s*[(（]((private|angel|individual|existing|new|lead|co-lead) investors?|(co-)?lead"
-    r"|angel|individual|领投|跟投|个人)[)）]$|(联合|独家)?[领跟]投$"
+    r"|angel|individual|领投|跟投|个人)[)）]$"
 )
 
 
