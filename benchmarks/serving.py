@@ -13,7 +13,7 @@ from firstcheck.v1.scorer_pb2 import BatchRecommendRequest, RecommendRequest
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 
 Figure = tuple[str, str]
 Load = tuple[Server, str, Sequence[Sequence[Message]]]

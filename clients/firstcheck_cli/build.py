@@ -56,7 +56,7 @@ def build(
     from firstcheck_index import builder
     from firstcheck_index.events.days import parse_date
     from firstcheck_index.models.registry import parse_models
-    from firstcheck_index.store.keys import Store
+    from firstcheck_index.store.store import Store
 
     if until and not namespace:
         raise BadInput("--until builds an index of the past; give it a --namespace of its own")

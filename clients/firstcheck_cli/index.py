@@ -11,13 +11,13 @@ from firstcheck_cli.output import print_json, print_table, say
 from firstcheck_index.store.catalog import GRACE, KEEP, Catalog
 
 if TYPE_CHECKING:
-    from firstcheck_index.store.keys import Store
+    from firstcheck_index.store.store import Store
 
 app = Typer(help="List, switch and prune index versions.", no_args_is_help=True)
 
 
 def _store(redis: str, namespace: str | None) -> "Store":
-    from firstcheck_index.store.keys import Store
+    from firstcheck_index.store.store import Store
 
     return Store.at(redis, namespace, retries=0)
 

@@ -22,7 +22,7 @@ from firstcheck_index.models.registry import Model
 from firstcheck_index.progress import Progress, silent
 from firstcheck_index.store.admin import prune
 from firstcheck_index.store.catalog import FORMAT, KEEP, Catalog, Draft, Entry
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion, write_version
 
 SHRINK_LIMIT = 0.8

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from firstcheck_index.builder import Job, build
 from firstcheck_index.errors import FirstcheckError, Unavailable
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 from firstcheck_services import logs, metrics
 
 RETRY_SECONDS = 60

@@ -12,7 +12,7 @@ from firstcheck.v1 import evaluation_pb2, scorer_pb2
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin, index_in_process
 from firstcheck_index.models.registry import parse_models
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 from firstcheck_services.evaluation.servicer import Evaluator, PublishedEvents
 from firstcheck_services.grpc_server import GrpcServer
 from firstcheck_services.listener import Listener

@@ -9,7 +9,7 @@ from grpc import StatusCode
 
 from firstcheck_client import CallError
 from firstcheck_index.store import admin, catalog
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services.local import LocalClient
 from tests.harness import error_of, eventually, free_port, is_serving, load, run, run_json
@@ -18,7 +18,7 @@ ASKED = {"tags": ["fintech", "health"], "model": "probs-cit"}
 KILLED_BUILDER = """
 import os, sys
 from firstcheck_cli.main import main
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 
 left = int(os.environ["STEPS"])
 

@@ -12,8 +12,8 @@ from firstcheck_index.builder import Job, build
 from firstcheck_index.errors import BadInput, Damaged, NotFound, Refused
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.models.registry import parse_model, parse_models
-from firstcheck_index.store import admin, catalog, keys
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store import admin, catalog
+from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_index.trained import Trained, dense_keys
 from tests.harness import write_csv
@@ -38,7 +38,7 @@ def versions_in(fake):
 
 
 def test_what_is_stored_is_what_was_trained(store, fake, deals, events, monkeypatch):
-    monkeypatch.setattr(keys, "CHUNK", 1000)
+    monkeypatch.setattr("firstcheck_index.store.store.CHUNK", 1000)
     built = build(store, job(deals, "probs-cit", "blend"))
     index = StoredVersion(store, built.served).open()
     assert list(index.models) == ["blend", "probs-cit"]

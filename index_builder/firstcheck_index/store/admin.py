@@ -2,7 +2,7 @@
 
 from firstcheck_index.errors import Refused
 from firstcheck_index.store.catalog import KEEP, Catalog
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 
 

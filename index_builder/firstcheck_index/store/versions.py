@@ -16,7 +16,7 @@ from firstcheck_index.models.registry import Model
 from firstcheck_index.progress import Pause, Progress, no_pause
 from firstcheck_index.scoring import Layout, RowKey, Values
 from firstcheck_index.store.catalog import FORMAT, Entry, check_format
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 from firstcheck_index.trained import Trained, dense_keys
 
 _SPARSE = {"data": "<i2", "indices": "<i4", "indptr": "<i4"}

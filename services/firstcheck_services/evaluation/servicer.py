@@ -10,7 +10,7 @@ from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck_index.errors import FirstcheckError, Overloaded
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import calls, logs
 from firstcheck_services.evaluation.study import study

@@ -12,7 +12,7 @@ from firstcheck_index.errors import Damaged, FirstcheckError, Unavailable
 from firstcheck_index.progress import Pause, no_pause
 from firstcheck_index.scoring import Fetch, RowKey, Values
 from firstcheck_index.store.catalog import Entry
-from firstcheck_index.store.keys import Store
+from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import calls, logs, metrics
 from firstcheck_services.scorer.cache import RowCache
