@@ -14,8 +14,12 @@ from grpc_reflection.v1alpha import reflection
 from grpc_status import rpc_status
 
 from firstcheck_index.errors import BadInput
-from firstcheck_services import calls, metrics
+from firstcheck_services import metrics
+from firstcheck_services.current_call import current, time_left
+from firstcheck_services.failures import failure_of
+from firstcheck_services.limits import MAX_CALLS, MAX_REQUEST_BYTES
 from firstcheck_services.listener import Listener
+from firstcheck_services.tokens import check_token
 
 THREADS = 8
 _HEALTH = health_pb2.HealthCheckResponse
@@ -29,11 +33,11 @@ class GrpcServer:
     ) -> None:
         self._server = grpc.server(
             ThreadPoolExecutor(THREADS, "call"),
-            maximum_concurrent_rpcs=calls.MAX_CALLS,
+            maximum_concurrent_rpcs=MAX_CALLS,
             options=[
                 # Otherwise a second server binds a busy port silently.
                 ("grpc.so_reuseport", int(listener.shared)),
-                ("grpc.max_receive_message_length", calls.MAX_REQUEST_BYTES),
+                ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
                 # Clients reconnect now and then, and so find new replicas.
                 ("grpc.max_connection_age_ms", 300_000),
             ],
@@ -81,10 +85,10 @@ def _handler(
     succeeded = metrics.CALLS.labels(method.name, "OK").observe
 
     def begin(context: grpc.ServicerContext) -> None:
-        calls.current.context = context
+        current.context = context
         if tokens:
             metadata = dict(context.invocation_metadata())
-            calls.check_token(tokens, str(metadata.get("authorization", "")))
+            check_token(tokens, str(metadata.get("authorization", "")))
 
     def unary(request: Any, context: grpc.ServicerContext) -> Any:
         started = perf_counter()
@@ -115,14 +119,14 @@ def _handler(
 def _abort(
     context: grpc.ServicerContext, method: str, error: Exception, started: float
 ) -> NoReturn:
-    code, reason, message = calls.failure_of(error, method)
+    code, reason, message = failure_of(error, method)
     metrics.CALLS.labels(method, code.name).observe(perf_counter() - started)
     # Clients drop trailers over 8 KiB, and the message goes in them twice, once percent-encoded.
     message = message.encode()[:1200].decode(errors="ignore")
     status = status_pb2.Status(code=code.value[0], message=message)
     status.details.add().Pack(error_details_pb2.ErrorInfo(reason=reason, domain="firstcheck"))
     trailers = list(rpc_status.to_status(status).trailing_metadata)
-    if calls.time_left(1) < 1:
+    if time_left(1) < 1:
         # A retry would run out the deadline, and hide this cause behind DEADLINE_EXCEEDED.
         trailers.append(("grpc-retry-pushback-ms", "-1"))
     context.set_trailing_metadata(tuple(trailers))

@@ -16,8 +16,8 @@ from firstcheck_index.events.reading.table import Source
 from firstcheck_index.index import Origin, index_in_process
 from firstcheck_index.models.registry import parse_models
 from firstcheck_index.progress import Progress, silent
-from firstcheck_services.calls import failure_of
 from firstcheck_services.evaluation.study import study
+from firstcheck_services.failures import failure_of
 from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_services.scorer.served import FixedIndex
 from firstcheck_services.scorer.servicer import Scorer

@@ -17,8 +17,8 @@ from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck.v1.scorer_pb2_grpc import ScorerServiceStub
 from firstcheck_client import CallError, Client, Tls
 from firstcheck_index.ranking import lay_out
-from firstcheck_services import calls
 from firstcheck_services.grpc_server import GrpcServer
+from firstcheck_services.limits import MAX_CALLS
 from firstcheck_services.listener import Listener
 from firstcheck_services.scorer.cache import RowCache
 from firstcheck_services.server import SCORER
@@ -74,7 +74,7 @@ def test_overload_is_shed():
     server = serving(lambda request: release.wait(30) and pb.GetIndexResponse())
     with grpc.insecure_channel(f"127.0.0.1:{server.port}") as channel:
         ask = ScorerServiceStub(channel).GetIndex.future
-        futures = [ask(pb.GetIndexRequest(), timeout=60) for _ in range(calls.MAX_CALLS + 40)]
+        futures = [ask(pb.GetIndexRequest(), timeout=60) for _ in range(MAX_CALLS + 40)]
         eventually(lambda: sum(future.done() for future in futures) == 40)
         release.set()
         codes = [future.code() for future in futures]

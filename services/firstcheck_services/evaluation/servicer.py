@@ -12,7 +12,8 @@ from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
-from firstcheck_services import calls, logs
+from firstcheck_services import logs
+from firstcheck_services.current_call import current
 from firstcheck_services.evaluation.study import study
 
 MAX_EVALUATIONS = 2
@@ -50,7 +51,7 @@ class Evaluator:
         self._slots = threading.Semaphore(MAX_EVALUATIONS)
 
     def Evaluate(self, request: pb.EvaluateRequest) -> Iterator[pb.EvaluateResponse]:
-        context = calls.current.context
+        context = current.context
         updates: queue.SimpleQueue[pb.EvaluateResponse | Exception | None] = queue.SimpleQueue()
         last_sent = 0.0
 

@@ -14,7 +14,8 @@ from firstcheck_index.scoring import Fetch, RowKey, Values
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
-from firstcheck_services import calls, logs, metrics
+from firstcheck_services import logs, metrics
+from firstcheck_services.current_call import time_left
 from firstcheck_services.scorer.cache import RowCache
 from firstcheck_services.scorer.served import Served, version_gone
 
@@ -143,7 +144,7 @@ class Follower:
             raise Unavailable(self._outage)
         future = self._readers.submit(read)
         try:
-            return future.result(calls.time_left(_WAIT_SECONDS))
+            return future.result(time_left(_WAIT_SECONDS))
         except TimeoutError:
             future.cancel()
             raise Unavailable("Redis did not answer in time") from None

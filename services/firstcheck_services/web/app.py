@@ -20,8 +20,11 @@ from starlette.routing import Route
 
 from firstcheck_client.connection import is_loopback
 from firstcheck_index.errors import BadInput, Overloaded, Refused
-from firstcheck_services import calls, metrics
+from firstcheck_services import metrics
+from firstcheck_services.failures import Failure, failure_of
+from firstcheck_services.limits import MAX_CALLS, MAX_REQUEST_BYTES
 from firstcheck_services.listener import Listener
+from firstcheck_services.tokens import check_token
 
 _STATIC = Path(__file__).parent / "static"
 _HEADERS = {
@@ -53,14 +56,14 @@ class _Methods:
         name, started = request.path_params["method"], time.perf_counter()
         if name not in self._descriptor.methods_by_name:
             known = ", ".join(self._descriptor.methods_by_name)
-            return _error(calls.Failure(StatusCode.UNIMPLEMENTED, "NO_METHOD", f"try {known}"))
+            return _error(Failure(StatusCode.UNIMPLEMENTED, "NO_METHOD", f"try {known}"))
         self._in_progress += 1
         try:
             self._admit(request)
             text = await run_in_threadpool(self._answer, name, await _body(request))
             code, response = StatusCode.OK, Response(text, 200, _HEADERS, "application/json")
         except Exception as error:
-            failure = calls.failure_of(error, name)
+            failure = failure_of(error, name)
             code, response = failure.code, _error(failure)
         finally:
             self._in_progress -= 1
@@ -70,14 +73,14 @@ class _Methods:
     def _admit(self, request: Request) -> None:
         listener = self._listener
         if listener.tokens:
-            calls.check_token(listener.tokens, request.headers.get("authorization", ""))
+            check_token(listener.tokens, request.headers.get("authorization", ""))
         # A web site can point its own name at 127.0.0.1, and so read an unguarded server.
         unguarded = not (listener.authenticates or listener.allow_unauthenticated)
         if unguarded and not is_loopback(request.url.hostname or ""):
             raise Refused(
                 "use the name localhost, or serve with a token or --allow-unauthenticated"
             )
-        if self._in_progress > calls.MAX_CALLS:
+        if self._in_progress > MAX_CALLS:
             raise Overloaded("too many calls at once; try again")
 
     def _answer(self, name: str, body: bytes) -> str:
@@ -100,14 +103,14 @@ async def _body(request: Request) -> bytes:
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > calls.MAX_REQUEST_BYTES:
-                raise Overloaded(f"a request may have at most {calls.MAX_REQUEST_BYTES:,} bytes")
+            if len(body) > MAX_REQUEST_BYTES:
+                raise Overloaded(f"a request may have at most {MAX_REQUEST_BYTES:,} bytes")
     except ClientDisconnect:
         raise BadInput("the request was cut off") from None
     return bytes(body)
 
 
-def _error(failure: calls.Failure) -> Response:
+def _error(failure: Failure) -> Response:
     body = {"code": failure.code.name, "reason": failure.reason, "message": failure.message}
     challenge = {"WWW-Authenticate": "Bearer"} if failure.code == StatusCode.UNAUTHENTICATED else {}
     return JSONResponse(body, _HTTP_STATUS.get(failure.code, 500), _HEADERS | challenge)

@@ -1,18 +1,11 @@
-"""What every call goes through, over gRPC or HTTP: its token, its metrics, and its errors."""
+"""What a caller is told when a call fails, over gRPC, over HTTP or in process."""
 
-import hmac
-import threading
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import grpc
 
 from firstcheck_index import errors
 from firstcheck_services import logs
-
-MAX_REQUEST_BYTES = 1 << 20
-MAX_CALLS = 256
-"""Calls in progress or waiting in one worker. Any more are refused, which bounds memory."""
 
 _CODES: dict[type[BaseException], tuple[grpc.StatusCode, str]] = {
     errors.BadInput: (grpc.StatusCode.INVALID_ARGUMENT, "BAD_INPUT"),
@@ -38,24 +31,3 @@ def failure_of(error: Exception, method: str) -> Failure:
         return Failure(*_CODES[type(error)], str(error))
     logs.failure("call failed", error, expected=False, method=method)
     return Failure(grpc.StatusCode.INTERNAL, "INTERNAL", "internal error; see the server's log")
-
-
-def check_token(tokens: Sequence[str], authorization: str) -> None:
-    scheme, _, offered = authorization.partition(" ")
-    matches = [hmac.compare_digest(offered.strip().encode(), token.encode()) for token in tokens]
-    if scheme.lower() != "bearer" or not any(matches):
-        raise errors.Unauthenticated("this server needs a valid bearer token")
-
-
-class _Current(threading.local):
-    context: grpc.ServicerContext | None = None
-
-
-current = _Current()
-"""The gRPC call that this thread is handling, for the rare step that must mind its deadline."""
-
-
-def time_left(at_most: float) -> float:
-    """How long to wait for something, leaving time to send an error before the deadline."""
-    remaining = current.context.time_remaining() if current.context else None
-    return at_most if remaining is None else min(at_most, 0.75 * remaining)
