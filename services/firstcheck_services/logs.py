@@ -4,6 +4,8 @@ import json
 import logging
 from datetime import UTC, datetime
 
+from firstcheck_services.terminal import plain_json
+
 _LOGGER = logging.getLogger("firstcheck")
 
 
@@ -18,7 +20,7 @@ class _JsonLines(logging.Formatter):
         }
         if record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)
-        return json.dumps(line, ensure_ascii=False)
+        return plain_json(json.dumps(line, ensure_ascii=False))
 
 
 def start_logging() -> None:

@@ -1,5 +1,6 @@
 """A service's methods as proto JSON over HTTP, and the web page that uses them."""
 
+import json
 import ssl
 import threading
 import time
@@ -15,7 +16,7 @@ from grpc import StatusCode
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from firstcheck_client.connection import is_loopback
@@ -24,6 +25,7 @@ from firstcheck_services import metrics
 from firstcheck_services.failures import Failure, failure_of
 from firstcheck_services.limits import MAX_CALLS, MAX_REQUEST_BYTES
 from firstcheck_services.listener import Listener
+from firstcheck_services.terminal import plain_json
 from firstcheck_services.tokens import check_token
 
 _STATIC = Path(__file__).parent / "static"
@@ -61,7 +63,7 @@ class _Methods:
         try:
             self._admit(request)
             text = await run_in_threadpool(self._answer, name, await _body(request))
-            code, response = StatusCode.OK, Response(text, 200, _HEADERS, "application/json")
+            code, response = StatusCode.OK, _json(text, 200)
         except Exception as error:
             failure = failure_of(error, name)
             code, response = failure.code, _error(failure)
@@ -113,7 +115,14 @@ async def _body(request: Request) -> bytes:
 def _error(failure: Failure) -> Response:
     body = {"code": failure.code.name, "reason": failure.reason, "message": failure.message}
     challenge = {"WWW-Authenticate": "Bearer"} if failure.code == StatusCode.UNAUTHENTICATED else {}
-    return JSONResponse(body, _HTTP_STATUS.get(failure.code, 500), _HEADERS | challenge)
+    response = _json(json.dumps(body, ensure_ascii=False), _HTTP_STATUS.get(failure.code, 500))
+    response.headers.update(challenge)
+    return response
+
+
+def _json(encoded: str, status: int) -> Response:
+    """Replies often go straight to a terminal, through curl."""
+    return Response(plain_json(encoded), status, _HEADERS, "application/json")
 
 
 def _file(path: Path) -> Callable[[Request], Awaitable[Response]]:
