@@ -5,11 +5,11 @@ import signal
 import time
 from typing import Annotated
 
-from typer import Option
+from cyclopts import Parameter
 
 from firstcheck_cli.inspect import describe
 from firstcheck_cli.options import (
-    Files,
+    DATE,
     Host,
     Json,
     MetricsPort,
@@ -17,42 +17,41 @@ from firstcheck_cli.options import (
     Namespace,
     Reader,
     Redis,
-    grouped,
+    RequiredFile,
+    between,
+    variable,
 )
 from firstcheck_cli.output import note, note_reading, print_json, progress_bar, say
 from firstcheck_index.errors import BadInput
 from firstcheck_index.store.catalog import KEEP
 
 Keep = Annotated[
-    int, Option(min=1, envvar="FIRSTCHECK_KEEP", help="Versions to keep, the served one included.")
+    int, between(1), variable("KEEP"), Parameter(help="Versions to keep, the served one included.")
 ]
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
-@grouped
 def build(
-    files: Files,
+    *files: RequiredFile,
     redis: Redis,
-    reader: Reader,
+    reader: Reader = Reader(),
     namespace: Namespace = None,
-    models: Models = None,
-    until: Annotated[
-        str | None,
-        Option(metavar="DATE", help="Use only events before this date. Needs --namespace."),
-    ] = None,
-    every: Annotated[
-        str | None,
-        Option(envvar="FIRSTCHECK_EVERY", metavar="DURATION", help="Keep rebuilding, as in 6h."),
-    ] = None,
-    force: Annotated[
-        bool, Option("--force", help="Publish even data that is unchanged, shrunk or rolled back.")
-    ] = False,
+    models: Models = (),
+    until: Annotated[str, DATE] = "",
+    every: Annotated[str, variable("EVERY"), Parameter(metavar="DURATION")] = "",
+    force: bool = False,
     keep: Keep = KEEP,
     metrics_port: MetricsPort = None,
     host: Host = "127.0.0.1",
     as_json: Json = False,
 ) -> None:
-    """Build an index from funding files, and publish it to Redis."""
+    """Build an index from funding files, and publish it to Redis.
+
+    Args:
+        until: Use only events before this date. Needs --namespace.
+        every: Keep rebuilding, as in 6h.
+        force: Publish even data that is unchanged, shrunk or rolled back.
+    """
     from firstcheck_index import builder
     from firstcheck_index.events.days import parse_date
     from firstcheck_index.models.registry import parse_models
@@ -61,7 +60,7 @@ def build(
     if until and not namespace:
         raise BadInput("--until builds an index of the past; give it a --namespace of its own")
     cutoff = parse_date(until, "--until") if until else None
-    job = builder.Job(files, reader.options, parse_models(models or ()), cutoff, force, keep)
+    job = builder.Job(files, reader.options, parse_models(models), cutoff, force, keep)
     store = Store.at(redis, namespace)
     if every:
         from firstcheck_services import logs, metrics, periodic

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from cyclopts import Parameter
 
 from firstcheck_cli.figures import print_evaluation
 from firstcheck_cli.inspect import describe
@@ -13,17 +13,14 @@ from firstcheck_index.errors import BadInput
 
 
 def demo(
-    web: Annotated[
-        bool, Option("--web", help="Open the web page, and serve it until Ctrl-C.")
-    ] = False,
-    save: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE.csv", help="Only write the synthetic deals, to try other commands on."
-        ),
-    ] = None,
+    *, web: bool = False, save: Annotated[Path | None, Parameter(metavar="FILE.csv")] = None
 ) -> None:
-    """Build, serve, ask and evaluate on a synthetic market. Needs no data and no server."""
+    """Build, serve, ask and evaluate on a synthetic market. Needs no data and no server.
+
+    Args:
+        web: Open the web page, and serve it until Ctrl-C.
+        save: Only write the synthetic deals, to try other commands on.
+    """
     import webbrowser
 
     import polars as pl

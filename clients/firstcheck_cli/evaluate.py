@@ -1,14 +1,25 @@
 """`firstcheck evaluate` and `firstcheck sweep`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from cyclopts import Parameter, validators
 
 from firstcheck_cli import figures
-from firstcheck_cli.options import Caller, Files, Json, Models, OptionalFiles, Reader, grouped
+from firstcheck_cli.options import (
+    ADDRESS,
+    DATE,
+    Caller,
+    File,
+    Json,
+    Models,
+    Reader,
+    RequiredFile,
+    between,
+    section,
+)
 from firstcheck_cli.output import note, note_reading, print_json, progress_bar
 from firstcheck_index.errors import BadInput
 
@@ -17,38 +28,32 @@ if TYPE_CHECKING:
 
 Report = Annotated[
     Path | None,
-    Option(metavar="FILE.html", dir_okay=False, help="Also write a report, with a sweep."),
+    Parameter(
+        metavar="FILE.html",
+        validator=validators.Path(dir_okay=False),
+        help="Also write a report, with a sweep.",
+    ),
 ]
 
 
-class Scenario(StrEnum):
-    tags_only = "tags-only"
-    early_stage = "early-stage"
-    filling_round = "filling-round"
-
-
+@section("Splits")
 @dataclass(frozen=True)
 class Splits:
-    test_fraction: Annotated[
-        list[float] | None,
-        Option(
-            metavar="F", help="The latest share of events to test on: 0.1 if unset. Repeatable."
-        ),
-    ] = None
-    cutoff: Annotated[
-        list[str] | None, Option(metavar="DATE", help="Test from this date on. Repeatable.")
-    ] = None
-    rolling: Annotated[
-        int, Option(min=1, max=1000, metavar="N", help="Repeat at N ever earlier cutoffs.")
-    ] = 1
-    scenario: Annotated[
-        Scenario | None, Option(help="Change which startups are asked about, or what they reveal.")
-    ] = None
+    """Which deals are replayed, and how."""
 
-    def request(self, models: list[str] | None, sweep: bool) -> "EvaluateRequest":
+    test_fraction: Sequence[float] = ()
+    """The latest share of events to test on: 0.1 if unset. Repeatable."""
+    cutoff: Annotated[Sequence[str], DATE] = ()
+    """Test from this date on. Repeatable."""
+    rolling: Annotated[int, between(1, 1000)] = 1
+    """Repeat at N ever earlier cutoffs."""
+    scenario: Literal["tags-only", "early-stage", "filling-round"] | None = None
+    """Change which startups are asked about, or what they reveal."""
+
+    def request(self, models: Sequence[str], sweep: bool) -> "EvaluateRequest":
         from firstcheck.v1 import evaluation_pb2 as pb
 
-        scenario = self.scenario.name.upper() if self.scenario else "UNSPECIFIED"
+        scenario = (self.scenario or "unspecified").upper().replace("-", "_")
         return pb.EvaluateRequest(
             models=models,
             test_fractions=self.test_fraction,
@@ -59,38 +64,35 @@ class Splits:
         )
 
 
-@grouped
 def evaluate(
-    splits: Splits,
-    reader: Reader,
-    caller: Caller,
-    files: OptionalFiles = None,
-    server: Annotated[
-        str | None, Option(metavar="HOST:PORT", help="Ask this evaluation service instead.")
-    ] = None,
-    live: Annotated[
-        str | None,
-        Option(
-            metavar="HOST:PORT", help="Replay the files against this scorer; see build --until."
-        ),
-    ] = None,
-    models: Models = None,
+    *files: File,
+    splits: Splits = Splits(),
+    reader: Reader = Reader(),
+    caller: Caller = Caller(),
+    server: Annotated[str, ADDRESS] = "",
+    live: Annotated[str, ADDRESS] = "",
+    models: Models = (),
     report: Report = None,
     as_json: Json = False,
 ) -> None:
-    """Replay the latest deals, and measure accuracy. `--model all` tries every method."""
+    """Replay the latest deals, and measure accuracy. `--model all` tries every method.
+
+    Args:
+        server: Ask this evaluation service instead.
+        live: Replay the files against this scorer; see build --until.
+    """
     if bool(files) == bool(server) or (live and server):
         raise BadInput("give funding files, perhaps with --live, or else --server HOST:PORT")
     _check_writable(report)
-    if models and "all" in models:
+    if "all" in models:
         models = [*(model for model in models if model != "all"), *_every_model()]
-    sweeping = bool(report) and not live and splits.scenario != Scenario.filling_round
+    sweeping = bool(report) and not live and splits.scenario != "filling-round"
     request = splits.request(models, sweeping)
     if server:
         with progress_bar() as progress, caller.connect(server, progress) as client:
             evaluation = client.evaluate(**{f.name: value for f, value in request.ListFields()})
     else:
-        evaluation = _from_files(files or [], reader, request, live, caller)
+        evaluation = _from_files(files, reader, request, live, caller)
     _write_report(report, evaluation)
     if as_json:
         print_json(figures.evaluation_json(evaluation))
@@ -98,16 +100,19 @@ def evaluate(
         figures.print_evaluation(evaluation)
 
 
-@grouped
 def sweep(
-    files: Files, splits: Splits, reader: Reader, report: Report = None, as_json: Json = False
+    *files: RequiredFile,
+    splits: Splits = Splits(),
+    reader: Reader = Reader(),
+    report: Report = None,
+    as_json: Json = False,
 ) -> None:
     """Find the best reach and lambda for each diffusion model."""
     _check_writable(report)
     request = splits.request(_every_model() if report else ["popularity"], sweep=True)
     if not report and splits.rolling * len([*request.test_fractions, *request.cutoffs] or [0]) > 1:
         raise BadInput("a sweep takes one split; run it once for each")
-    evaluation = _from_files(files, reader, request, None, Caller())
+    evaluation = _from_files(files, reader, request, "", Caller())
     _write_report(report, evaluation)
     if as_json:
         print_json(figures.evaluation_json(evaluation))
@@ -116,7 +121,7 @@ def sweep(
 
 
 def _from_files(
-    files: list[Path], reader: Reader, request: "EvaluateRequest", live: str | None, caller: Caller
+    files: Sequence[Path], reader: Reader, request: "EvaluateRequest", live: str, caller: Caller
 ) -> "Evaluation":
     from firstcheck_index.events.reading.reader import read_events
     from firstcheck_index.index import Origin

@@ -3,17 +3,22 @@
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Typer
+from cyclopts import App
 
 from firstcheck_cli.build import Keep
-from firstcheck_cli.options import Json, Namespace, Redis
+from firstcheck_cli.options import POSITIONAL, Json, Namespace, Redis
 from firstcheck_cli.output import print_json, print_table, say
 from firstcheck_index.store.catalog import GRACE, KEEP, Catalog
 
 if TYPE_CHECKING:
     from firstcheck_index.store.store import Store
 
-app = Typer(help="List, switch and prune index versions.", no_args_is_help=True)
+app = App(
+    name="index",
+    help_flags="--help",
+    version_flags=(),
+    help="List, switch and prune index versions.",
+)
 
 
 def _store(redis: str, namespace: str | None) -> "Store":
@@ -22,8 +27,8 @@ def _store(redis: str, namespace: str | None) -> "Store":
     return Store.at(redis, namespace, retries=0)
 
 
-@app.command("list")
-def list_versions(redis: Redis, namespace: Namespace = None, as_json: Json = False) -> None:
+@app.command(name="list")
+def list_versions(*, redis: Redis, namespace: Namespace = None, as_json: Json = False) -> None:
     """List the kept versions, oldest first."""
     catalog = _store(redis, namespace).catalog()
     versions = [
@@ -51,28 +56,30 @@ def list_versions(redis: Redis, namespace: Namespace = None, as_json: Json = Fal
         say(f"{building} is being built, or its builder died.")
 
 
-@app.command()
-def rollback(redis: Redis, namespace: Namespace = None) -> None:
+@app.command
+def rollback(*, redis: Redis, namespace: Namespace = None) -> None:
     """Serve the previous version, until the input changes."""
     from firstcheck_index.store import admin
 
     _report(admin.rollback(_store(redis, namespace)))
 
 
-@app.command()
+@app.command
 def use(
-    version: Annotated[str, Argument(help="As `index list` shows it.")],
-    redis: Redis,
-    namespace: Namespace = None,
+    version: Annotated[str, POSITIONAL], /, *, redis: Redis, namespace: Namespace = None
 ) -> None:
-    """Serve a kept version."""
+    """Serve a kept version.
+
+    Args:
+        version: As `index list` shows it.
+    """
     from firstcheck_index.store import admin
 
     _report(admin.use(_store(redis, namespace), version))
 
 
-@app.command()
-def prune(redis: Redis, namespace: Namespace = None, keep: Keep = KEEP) -> None:
+@app.command
+def prune(*, redis: Redis, namespace: Namespace = None, keep: Keep = KEEP) -> None:
     """Delete old versions, and what dead builders left."""
     from firstcheck_index.store import admin
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from firstcheck_cli.options import Files, Json, Reader, grouped
+from firstcheck_cli.options import Json, Reader, RequiredFile
 from firstcheck_cli.output import note, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -12,8 +12,7 @@ if TYPE_CHECKING:
 _TOP = 10
 
 
-@grouped
-def inspect(files: Files, reader: Reader, as_json: Json = False) -> None:
+def inspect(*files: RequiredFile, reader: Reader = Reader(), as_json: Json = False) -> None:
     """Show how funding files are understood."""
     import numpy as np
 

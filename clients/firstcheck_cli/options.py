@@ -1,13 +1,11 @@
 """Options that several commands share, declared once as groups."""
 
-import functools
-import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from cyclopts import Group, Parameter, env_var_split, validators
 
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading.options import ReadOptions
@@ -16,56 +14,82 @@ if TYPE_CHECKING:
     from firstcheck_client import Client
     from firstcheck_index.progress import Progress
 
-_FILES_HELP = "Funding files: CSV, TSV, Excel, Parquet, JSON or JSON Lines, perhaps gzipped."
-Files = Annotated[list[Path], Argument(metavar="FILE...", help=_FILES_HELP)]
-OptionalFiles = Annotated[list[Path] | None, Argument(metavar="[FILE]...", help=_FILES_HELP)]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+def variable(name: str) -> Parameter:
+    """Let the environment variable FIRSTCHECK_`name` stand in for a flag."""
+    return Parameter(env_var=f"FIRSTCHECK_{name}", env_var_split=_values_of_variable)
+
+
+def _values_of_variable(kind: type, text: str) -> list[str]:
+    """An empty variable counts as unset, and a switch may be `on` or `off` as well."""
+    if kind is bool:
+        text = {"on": "true", "off": "false"}.get(text.lower(), text)
+    return env_var_split(kind, text) if text else []
+
+
+def between(least: int, most: int | None = None) -> Parameter:
+    """Take only a whole number in this range, ends included."""
+    return Parameter(
+        metavar="N",
+        converter=lambda _, tokens: int(tokens[-1].value),  # By default, 2.6 would pass for 3.
+        validator=validators.Number(gte=least, lte=most),
+    )
+
+
+def section(title: str) -> Parameter:
+    """Make a dataclass's fields the flags of any command that takes it, under a `title` in help."""
+    return Parameter(name="*", group=Group.create_ordered(title))
+
+
+POSITIONAL = Parameter(allow_leading_hyphen=False)
+"""Unlike a flag's value, an argument that starts with a dash is a mistyped flag."""
+PORT = between(0, 65535)
+DATE = Parameter(metavar="DATE")
+ADDRESS = Parameter(metavar="HOST:PORT")
+
+File = Annotated[
+    Path,
+    POSITIONAL,
+    Parameter(help="Funding files: CSV, TSV, Excel, Parquet, JSON or JSON Lines, perhaps gzipped."),
+]
+RequiredFile = Annotated[File, Parameter(required=True)]
+Pem = Annotated[
+    Path | None, Parameter(metavar="FILE", validator=validators.Path(exists=True, dir_okay=False))
+]
+Json = Annotated[bool, Parameter("--json", help="Print one JSON object.")]
 Models = Annotated[
-    list[str] | None,
-    Option("--model", metavar="MODEL", help="NAME or NAME:reach=2,lambda=0.36. Repeatable."),
+    Sequence[str],
+    Parameter("--model", metavar="MODEL", help="NAME or NAME:reach=2,lambda=0.36. Repeatable."),
 ]
-_REDIS = Option(
-    "--redis",
-    envvar="FIRSTCHECK_REDIS",
-    metavar="URL",
-    help="redis://, rediss://, redis+sentinel:// or redis+cluster://.",
-)
-Redis = Annotated[str, _REDIS]
-OptionalRedis = Annotated[str | None, _REDIS]
+Redis = Annotated[
+    str,
+    variable("REDIS"),
+    Parameter(metavar="URL", help="redis://, rediss://, redis+sentinel:// or redis+cluster://."),
+]
 Namespace = Annotated[
-    str | None, Option(envvar="FIRSTCHECK_NAMESPACE", help="Which index in that Redis.")
+    str | None, variable("NAMESPACE"), Parameter(help="Which index in that Redis.")
 ]
-Host = Annotated[str, Option(envvar="FIRSTCHECK_HOST", help="The address to listen on.")]
+Host = Annotated[str, variable("HOST"), Parameter(help="The address to listen on.")]
+MetricsPort = Annotated[
+    int | None, PORT, variable("METRICS_PORT"), Parameter(help="Serve Prometheus metrics here.")
+]
 
 
-def port(name: str, meaning: str) -> Any:
-    return Option(envvar=f"FIRSTCHECK_{name}", min=0, max=65535, metavar="N", help=meaning)
-
-
-def pem(name: str, meaning: str) -> Any:
-    return Option(envvar=f"FIRSTCHECK_{name}", exists=True, dir_okay=False, help=meaning)
-
-
-MetricsPort = Annotated[int | None, port("METRICS_PORT", "Serve Prometheus metrics here.")]
-
-
+@section("Reading files")
 @dataclass(frozen=True)
 class Reader:
     """Overrides for the reader's guesses."""
 
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="ROLE=HEADER", help='Name a column, as in investor="Lead Backers".'),
-    ] = None
-    separator: Annotated[
-        list[str] | None,
-        Option(metavar="ROLE=TEXT", help="What splits a cell, as in tags=/ or investor=none."),
-    ] = None
-    companies: Annotated[
-        Path | None, Option(metavar="FILE", help="Take tags, stage and region from this file.")
-    ] = None
-    encoding: Annotated[str | None, Option(help="Such as utf-8, cp1252 or gbk.")] = None
-    date_order: Annotated[str | None, Option(help="dmy, mdy or ymd.")] = None
+    column: Annotated[Sequence[str], Parameter(metavar="ROLE=HEADER")] = ()
+    """Name a column, as in investor="Lead Backers"."""
+    separator: Annotated[Sequence[str], Parameter(metavar="ROLE=TEXT")] = ()
+    """What splits a cell, as in tags=/ or investor=none."""
+    companies: Path | None = None
+    """Take tags, stage and region from this file."""
+    encoding: str | None = None
+    """Such as utf-8, cp1252 or gbk."""
+    date_order: str | None = None
+    """dmy, mdy or ymd."""
 
     @property
     def options(self) -> ReadOptions:
@@ -73,9 +97,9 @@ class Reader:
         return ReadOptions(columns, separators, self.companies, self.encoding, self.date_order)
 
 
-def _pairs(flag: str, given: Sequence[str] | None) -> dict[str, str]:
+def _pairs(flag: str, given: Sequence[str]) -> dict[str, str]:
     pairs = {}
-    for text in given or ():
+    for text in given:
         role, equals, value = text.partition("=")
         if not equals:
             raise BadInput(f"{flag} takes ROLE=VALUE, not {text!r}")
@@ -84,25 +108,23 @@ def _pairs(flag: str, given: Sequence[str] | None) -> dict[str, str]:
     return pairs
 
 
+@section("Connecting")
 @dataclass(frozen=True)
 class Caller:
     """How to connect to a server."""
 
-    token: Annotated[
-        str | None, Option(envvar="FIRSTCHECK_TOKEN", help="The server's bearer token.")
-    ] = None
-    tls: Annotated[bool, Option("--tls", envvar="FIRSTCHECK_TLS", help="Use TLS.")] = False
-    ca: Annotated[Path | None, pem("CA", "Use TLS, and trust this authority.")] = None
-    cert: Annotated[Path | None, pem("CERT", "This client's certificate, for mutual TLS.")] = None
-    key: Annotated[Path | None, pem("KEY", "Its key.")] = None
-    plaintext: Annotated[
-        bool,
-        Option(
-            "--plaintext",
-            envvar="FIRSTCHECK_PLAINTEXT",
-            help="Let the token go to another machine without TLS.",
-        ),
-    ] = False
+    token: Annotated[str, variable("TOKEN")] = ""
+    """The server's bearer token."""
+    tls: Annotated[bool, variable("TLS")] = False
+    """Use TLS."""
+    ca: Annotated[Pem, variable("CA")] = None
+    """Use TLS, and trust this authority."""
+    cert: Annotated[Pem, variable("CERT")] = None
+    """This client's certificate, for mutual TLS."""
+    key: Annotated[Pem, variable("KEY")] = None
+    """Its key."""
+    plaintext: Annotated[bool, variable("PLAINTEXT")] = False
+    """Let the token go to another machine without TLS."""
 
     def connect(self, address: str, progress: "Progress | None" = None) -> "Client":
         from firstcheck_client import Client, Tls
@@ -110,33 +132,8 @@ class Caller:
         secure = self.tls or self.ca or self.cert or self.key
         return Client(
             address,
-            token=self.token and self.token.split(",")[0],
+            token=self.token.split(",")[0],
             tls=Tls(self.ca, self.cert, self.key) if secure else None,
             plaintext=self.plaintext,
             on_progress=progress,
         )
-
-
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Let a command take a dataclass of options as one parameter, which typer cannot do."""
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    groups: dict[str, Any] = {}
-    own: list[inspect.Parameter] = []
-    shared: list[inspect.Parameter] = []
-    for parameter in inspect.signature(command).parameters.values():
-        if is_dataclass(parameter.annotation):
-            groups[parameter.name] = parameter.annotation
-            shared += inspect.signature(groups[parameter.name]).parameters.values()
-        else:
-            own.append(parameter)
-
-    @functools.wraps(command)
-    def call(**given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
-        command(**given)
-
-    parameters = [parameter.replace(kind=keyword) for parameter in (*own, *shared)]
-    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return call

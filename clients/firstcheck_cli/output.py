@@ -1,25 +1,20 @@
 """Results to stdout, as tables or JSON; notes and progress to stderr."""
 
+import io
 import json
-import re
 import sys
 import time
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from firstcheck_index.progress import Progress
+from firstcheck_services.terminal import plain, plain_json
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
 
     from firstcheck_index.events.reading.reader import Reading
-
-
-def plain(text: str) -> str:
-    """Text from data, unable to steer a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def say(text: str = "") -> None:
@@ -40,27 +35,32 @@ def as_dict(message: "Message") -> dict[str, Any]:
 
 def print_json(fields: dict[str, Any]) -> None:
     # Indenting makes the encoder several times slower, so only people get it.
-    print(json.dumps(fields, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+    indent = 2 if sys.stdout.isatty() else None
+    print(plain_json(json.dumps(fields, ensure_ascii=False, indent=indent)))
 
 
 def table_lines(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
     """Aligned columns, never cut or wrapped. A header that starts with ">" is right-aligned."""
-    cells = [[title.lstrip(">") for title in header], *([plain(str(c)) for c in r] for r in rows)]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
 
-    def padded(cell: str, width: int, title: str) -> str:
-        gap = " " * (width - _width(cell))
-        return gap + cell if title.startswith(">") else cell + gap
-
-    return ["  ".join(map(padded, row, widths, header)).rstrip() for row in cells]
+    columns = [
+        Column(Text(plain(title.lstrip(">"))), justify="right" if title.startswith(">") else "left")
+        for title in header
+    ]
+    table = Table(*columns, box=None, pad_edge=False)
+    if rows:
+        # Each column is one tall cell, which rich lays out over twice as fast as many small ones.
+        texts = [[plain(str(cell)) for cell in column] for column in zip(*rows, strict=True)]
+        table.add_row(*(Text("\n".join(column)) for column in texts))
+    console = Console(file=io.StringIO(), width=sys.maxsize)
+    lines = console.render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     print("\n".join(table_lines(header, rows)))
-
-
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
 def note_reading(reading: "Reading") -> None:
@@ -86,7 +86,7 @@ def progress_bar() -> Iterator[Progress]:
         with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task("", total=None)
             yield lambda step, done, total: bar.update(
-                task, description=escape(step), completed=done, total=total
+                task, description=escape(plain(step)), completed=done, total=total
             )
         return
     last = time.monotonic()
@@ -94,7 +94,8 @@ def progress_bar() -> Iterator[Progress]:
     def report(step: str, done: int, total: int) -> None:
         nonlocal last
         if time.monotonic() - last > 5:
-            print(f"{step}: {done:,} of {total:,}" if done else step, file=sys.stderr, flush=True)
+            line = f"{step}: {done:,} of {total:,}" if done else step
+            print(plain(line), file=sys.stderr, flush=True)
             last = time.monotonic()
 
     yield report

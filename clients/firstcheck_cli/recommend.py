@@ -1,15 +1,25 @@
 """The commands that ask a scorer: `recommend`, `cohort`, `investor` and `tags`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from typer import Argument, Option
+from cyclopts import Parameter
 
 from firstcheck_cli import shortlist
-from firstcheck_cli.options import Caller, Json, Reader, grouped
+from firstcheck_cli.options import (
+    ADDRESS,
+    DATE,
+    POSITIONAL,
+    Caller,
+    Json,
+    Reader,
+    between,
+    section,
+    variable,
+)
 from firstcheck_cli.output import as_dict, note_reading, print_json, print_table, progress_bar, say
 from firstcheck_index.errors import BadInput
 
@@ -18,22 +28,19 @@ if TYPE_CHECKING:
     from firstcheck_client.methods import Methods
 
 Paged = TypeVar("Paged", "pb.RecommendResponse", "pb.GetInvestorResponse", "pb.ListTagsResponse")
-Names = list[str] | None
+Investors = Annotated[Sequence[str], Parameter(metavar="INVESTOR")]
 _PAGE = 1_000
 
 
+@section("Whom to ask")
 @dataclass(frozen=True)
 class Scorer:
-    """Whom to ask."""
+    """A running scorer, or the files to make one from."""
 
-    server: Annotated[
-        str | None,
-        Option(envvar="FIRSTCHECK_SERVER", metavar="HOST:PORT", help="Ask this scorer."),
-    ] = None
-    events: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="Build from this funding file instead. Repeatable."),
-    ] = None
+    server: Annotated[str, ADDRESS, variable("SERVER")] = ""
+    """Ask this scorer."""
+    events: Annotated[Sequence[Path], Parameter(metavar="FILE")] = ()
+    """Build from this funding file instead. Repeatable."""
 
     def open(self, reader: Reader, caller: Caller, model: str) -> "Methods":
         if self.events:
@@ -50,20 +57,23 @@ class Scorer:
         raise BadInput("give --server HOST:PORT, or --events FILE")
 
 
+@section("Shortlist")
 @dataclass(frozen=True)
-class Wishes:
-    """What a shortlist should be like."""
+class ShortlistOptions:
+    """What a shortlist should be like, whichever startup it is for."""
 
-    model: Annotated[str, Option(metavar="MODEL", help="The index's default if unset.")] = ""
-    top: Annotated[int, Option(min=1, metavar="K", help="How many investors.")] = 10
-    explain: Annotated[
-        bool, Option("--explain", help="Add reasons, similar companies and facts.")
-    ] = False
-    exclude: Annotated[Names, Option(metavar="INVESTOR", help="Leave out. Repeatable.")] = None
-    active_since: Annotated[str, Option(metavar="DATE", help="Require a deal since then.")] = ""
-    min_deals: Annotated[
-        int, Option(min=0, max=10**9, metavar="N", help="Require this many deals.")
-    ] = 0
+    model: Annotated[str, Parameter(metavar="MODEL")] = ""
+    """The index's default if unset."""
+    top: Annotated[int, between(1)] = 10
+    """How many investors."""
+    explain: bool = False
+    """Add reasons, similar companies and facts."""
+    exclude: Investors = ()
+    """Leave out. Repeatable."""
+    active_since: Annotated[str, DATE] = ""
+    """Require a deal since then."""
+    min_deals: Annotated[int, between(0, 10**9)] = 0
+    """Require this many deals."""
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -75,40 +85,41 @@ class Wishes:
         }
 
 
-@grouped
 def recommend(
-    scorer: Scorer,
-    wishes: Wishes,
-    reader: Reader,
-    caller: Caller,
-    tags: Annotated[
-        Names, Option("--tag", metavar="TAG", help="What the startup does. Repeatable.")
-    ] = None,
-    stage: Annotated[str, Option(help="The round that it is raising.")] = "",
-    region: Annotated[str, Option(help="Where it is.")] = "",
-    committed: Annotated[
-        Names, Option(metavar="INVESTOR", help="Has already said yes. Repeatable.")
-    ] = None,
-    competitor: Annotated[
-        Names, Option(metavar="COMPANY", help="Flag its investors. Repeatable.")
-    ] = None,
-    exclude_competitor_investors: Annotated[
-        bool, Option("--exclude-competitor-investors", help="Leave them out instead.")
-    ] = False,
+    *,
+    scorer: Scorer = Scorer(),
+    options: ShortlistOptions = ShortlistOptions(),
+    reader: Reader = Reader(),
+    caller: Caller = Caller(),
+    tags: Annotated[Sequence[str], Parameter("--tag", metavar="TAG")] = (),
+    stage: str = "",
+    region: str = "",
+    committed: Investors = (),
+    competitor: Annotated[Sequence[str], Parameter(metavar="COMPANY")] = (),
+    exclude_competitor_investors: bool = False,
     as_json: Json = False,
 ) -> None:
-    """Rank investors for one startup."""
+    """Rank investors for one startup.
+
+    Args:
+        tags: What the startup does. Repeatable.
+        stage: The round that it is raising.
+        region: Where it is.
+        committed: Has already said yes. Repeatable.
+        competitor: Flag its investors. Repeatable.
+        exclude_competitor_investors: Leave them out instead.
+    """
     ask = partial(
-        scorer.open(reader, caller, wishes.model).recommend,
+        scorer.open(reader, caller, options.model).recommend,
         tags=tags,
         stage=stage,
         region=region,
         committed_investors=committed,
         competitors=competitor,
         exclude_competitor_investors=exclude_competitor_investors,
-        **wishes.fields(),
+        **options.fields(),
     )
-    response, *later = _pages(ask, wishes.top)
+    response, *later = _pages(ask, options.top)
     for page in later:
         response.investors.extend(page.investors)
         response.next_page_token = page.next_page_token
@@ -118,40 +129,43 @@ def recommend(
         shortlist.print_shortlist(response)
 
 
-@grouped
 def cohort(
-    startups: Annotated[
-        Path, Argument(metavar="STARTUPS", help="One startup a row: name, tags, stage, region.")
-    ],
-    scorer: Scorer,
-    wishes: Wishes,
-    reader: Reader,
-    caller: Caller,
+    startups: Annotated[Path, POSITIONAL],
+    /,
+    *,
+    scorer: Scorer = Scorer(),
+    options: ShortlistOptions = ShortlistOptions(),
+    reader: Reader = Reader(),
+    caller: Caller = Caller(),
     as_json: Json = False,
 ) -> None:
-    """Write a shortlist for each startup in a file, as CSV."""
+    """Write a shortlist for each startup in a file, as CSV.
+
+    Args:
+        startups: One startup a row: name, tags, stage, region.
+    """
     from firstcheck.v1.scorer_pb2 import RecommendRequest
     from firstcheck_index.events.reading.companies import read_cohort
 
-    if wishes.top > _PAGE:
+    if options.top > _PAGE:
         raise BadInput(f"a cohort's shortlists have at most {_PAGE:,} investors each")
     # With --events, the reader's options are for the funding files.
     named = read_cohort(startups, (Reader() if scorer.events else reader).options)
-    client = scorer.open(reader, caller, wishes.model)
+    client = scorer.open(reader, caller, options.model)
     requests = [
         RecommendRequest(
             tags=tags,
             stage=stage,
             region=region,
             committed_investors=committed,
-            page_size=wishes.top,
-            **wishes.fields(),
+            page_size=options.top,
+            **options.fields(),
         )
         for _, (tags, stage, region, committed) in named
     ]
     responses: list[pb.RecommendResponse] = []
     by_size = 500_000 // (max(request.ByteSize() for request in requests) + 8)
-    size = max(min(2_000 // wishes.top, by_size, 200), 1)
+    size = max(min(2_000 // options.top, by_size, 200), 1)
     with progress_bar() as progress:
         for first in range(0, len(requests), size):
             responses += client.batch_recommend(requests=requests[first : first + size]).responses
@@ -160,18 +174,23 @@ def cohort(
     if as_json:
         print_json({"startups": [{"startup": name, **as_dict(found)} for name, found in answers]})
     else:
-        shortlist.write_csv(answers, wishes.explain)
+        shortlist.write_csv(answers, options.explain)
 
 
-@grouped
 def investor(
-    name: Annotated[str, Argument(help="The investor's name.")],
-    scorer: Scorer,
-    reader: Reader,
-    caller: Caller,
+    name: Annotated[str, POSITIONAL],
+    /,
+    *,
+    scorer: Scorer = Scorer(),
+    reader: Reader = Reader(),
+    caller: Caller = Caller(),
     as_json: Json = False,
 ) -> None:
-    """Show an investor's facts and portfolio."""
+    """Show an investor's facts and portfolio.
+
+    Args:
+        name: The investor's name.
+    """
     client = scorer.open(reader, caller, "popularity")
     response, *later = _pages(partial(client.get_investor, name=name))
     response.portfolio.extend(deal for page in later for deal in page.portfolio)
@@ -190,15 +209,20 @@ def investor(
     print_table(("Date", "Company", "Stage", "Tags"), deals)
 
 
-@grouped
 def tags(
-    scorer: Scorer,
-    reader: Reader,
-    caller: Caller,
-    prefix: Annotated[str, Argument(help="Only tags that start with this.")] = "",
+    prefix: Annotated[str, POSITIONAL] = "",
+    /,
+    *,
+    scorer: Scorer = Scorer(),
+    reader: Reader = Reader(),
+    caller: Caller = Caller(),
     as_json: Json = False,
 ) -> None:
-    """List the tags that the index knows, most used first."""
+    """List the tags that the index knows, most used first.
+
+    Args:
+        prefix: Only tags that start with this.
+    """
     client = scorer.open(reader, caller, "popularity")
     found = [tag for page in _pages(partial(client.list_tags, prefix=prefix)) for tag in page.tags]
     if as_json:

@@ -1,85 +1,86 @@
 """`firstcheck serve`."""
 
-from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
-from typer import Option
+from cyclopts import Parameter
 
 from firstcheck_cli.options import (
+    PORT,
+    File,
     Host,
     MetricsPort,
     Models,
     Namespace,
-    OptionalFiles,
-    OptionalRedis,
+    Pem,
     Reader,
-    grouped,
-    pem,
-    port,
+    Redis,
+    between,
+    section,
+    variable,
 )
 from firstcheck_cli.output import note_reading
 from firstcheck_index.errors import BadInput
 
+Services = Annotated[
+    Sequence[Literal["scorer", "evaluation"]], Parameter("--service"), variable("SERVICE")
+]
 
-class Service(StrEnum):
-    scorer = "scorer"
-    evaluation = "evaluation"
+
+@section("Security")
+@dataclass(frozen=True)
+class Security:
+    """Whom the server lets in."""
+
+    token: Annotated[str, variable("TOKEN")] = ""
+    """Require one of these comma-separated tokens."""
+    tls_cert: Annotated[Pem, variable("TLS_CERT")] = None
+    """Serve TLS with this certificate."""
+    tls_key: Annotated[Pem, variable("TLS_KEY")] = None
+    """Its key."""
+    tls_client_ca: Annotated[Pem, variable("TLS_CLIENT_CA")] = None
+    """Require client certificates from this authority."""
+    allow_unauthenticated: Annotated[bool, variable("ALLOW_UNAUTHENTICATED")] = False
+    """Listen beyond loopback with neither tokens nor client certificates."""
 
 
-@grouped
 def serve(
-    reader: Reader,
-    files: OptionalFiles = None,
-    redis: OptionalRedis = None,
+    *files: File,
+    security: Security = Security(),
+    reader: Reader = Reader(),
+    redis: Redis = "",
     namespace: Namespace = None,
-    services: Annotated[
-        list[Service] | None,
-        Option("--service", envvar="FIRSTCHECK_SERVICE", help="Repeatable. The scorer if unset."),
-    ] = None,
-    models: Models = None,
+    services: Services = (),
+    models: Models = (),
     host: Host = "127.0.0.1",
-    port: Annotated[int, port("PORT", "The gRPC port. 0 picks a free one.")] = 50051,
-    http_port: Annotated[int | None, port("HTTP_PORT", "Serve JSON and the web page here.")] = None,
+    port: Annotated[int, PORT, variable("PORT")] = 50051,
+    http_port: Annotated[int | None, PORT, variable("HTTP_PORT")] = None,
     metrics_port: MetricsPort = None,
-    workers: Annotated[
-        int, Option(min=1, max=256, envvar="FIRSTCHECK_WORKERS", help="Processes: one per core.")
-    ] = 1,
-    cache_mb: Annotated[
-        int | None,
-        Option(min=1, envvar="FIRSTCHECK_CACHE_MB", help="Rows in each worker. 1400 if unset."),
-    ] = None,
-    token: Annotated[
-        str | None,
-        Option(envvar="FIRSTCHECK_TOKEN", help="Require one of these comma-separated tokens."),
-    ] = None,
-    tls_cert: Annotated[Path | None, pem("TLS_CERT", "Serve TLS with this certificate.")] = None,
-    tls_key: Annotated[Path | None, pem("TLS_KEY", "Its key.")] = None,
-    tls_client_ca: Annotated[
-        Path | None, pem("TLS_CLIENT_CA", "Require client certificates from this authority.")
-    ] = None,
-    allow_unauthenticated: Annotated[
-        bool,
-        Option(
-            "--allow-unauthenticated",
-            envvar="FIRSTCHECK_ALLOW_UNAUTHENTICATED",
-            help="Listen beyond loopback with neither tokens nor client certificates.",
-        ),
-    ] = False,
+    workers: Annotated[int, between(1, 256), variable("WORKERS")] = 1,
+    cache_mb: Annotated[int | None, between(1), variable("CACHE_MB")] = None,
 ) -> None:
-    """Serve the index in Redis, or one built here from files."""
+    """Serve the index in Redis, or one built here from files.
+
+    Args:
+        services: Repeatable. The scorer if unset.
+        port: The gRPC port. 0 picks a free one.
+        http_port: Serve JSON and the web page here.
+        workers: Processes: one per core.
+        cache_mb: Rows in each worker. 1400 if unset.
+    """
     from firstcheck_services import logs
     from firstcheck_services.listener import Listener
     from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES
     from firstcheck_services.server import FromEvents, FromRedis, Plan
     from firstcheck_services.workers import run
 
-    services = services or [Service.scorer]
-    if http_port is not None and Service.scorer not in services:
+    services = services or ["scorer"]
+    if http_port is not None and "scorer" not in services:
         raise BadInput("--http-port serves the scorer; add --service scorer")
-    tokens = tuple(filter(None, map(str.strip, (token or "").split(","))))
-    tls = (tls_cert, tls_key, tls_client_ca)
-    listener = Listener(host, port, http_port, *tls, tokens, allow_unauthenticated)
+    tokens = tuple(filter(None, map(str.strip, security.token.split(","))))
+    tls = (security.tls_cert, security.tls_key, security.tls_client_ca)
+    listener = Listener(host, port, http_port, *tls, tokens, security.allow_unauthenticated)
     listener.check()
     source: FromEvents | FromRedis
     if files and not redis:
@@ -88,7 +89,7 @@ def serve(
 
         reading = read_events(files, reader.options)
         note_reading(reading)
-        source = FromEvents(reading.events, Origin(reading.checksums), tuple(models or ()))
+        source = FromEvents(reading.events, Origin(reading.checksums), tuple(models))
     elif redis and not (files or models):
         source = FromRedis(redis, namespace)
     elif redis:
@@ -99,7 +100,5 @@ def serve(
         raise BadInput("give funding files to serve, or --redis URL")
     logs.start_logging()
     cache_bytes = cache_mb << 20 if cache_mb else DEFAULT_CACHE_BYTES
-    plan = Plan(
-        source, listener, Service.scorer in services, Service.evaluation in services, cache_bytes
-    )
+    plan = Plan(source, listener, "scorer" in services, "evaluation" in services, cache_bytes)
     run(plan, workers, metrics_port)

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from firstcheck_cli.output import note, plain, say, table_lines
+from firstcheck_cli.output import note, say, table_lines
+from firstcheck_services.terminal import plain
 
 if TYPE_CHECKING:
     from firstcheck.v1.scorer_pb2 import InvestorFacts, RankedInvestor, RecommendResponse
@@ -93,7 +94,7 @@ def write_csv(answers: Sequence[tuple[str, "RecommendResponse"]], explained: boo
     writer.writerow(("startup", "rank", "investor", "score", *details, "notes"))
     noted = 0
     for startup, response in answers:
-        name, notes = _text(startup), "; ".join(caveats(response))
+        name, notes = _text(startup), _text("; ".join(caveats(response)))
         noted += bool(notes)
         if not response.investors:
             writer.writerow((name, "", "", "", *[""] * len(details), notes))
@@ -102,7 +103,7 @@ def write_csv(answers: Sequence[tuple[str, "RecommendResponse"]], explained: boo
             if explained:
                 facts = investor.facts
                 row += (_text(reasons(response, investor)), _text(similar(investor)))
-                row += (facts.deals, facts.recent_deals, facts.last_deal_date)
+                row += (facts.deals, facts.recent_deals, _text(facts.last_deal_date))
             writer.writerow((*row, notes))
     stream.detach()
     if noted:

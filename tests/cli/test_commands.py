@@ -102,7 +102,14 @@ def test_a_file_without_dates_builds_but_is_not_evaluated(redis, tmp_path):
         ("evaluate deals.csv --model magic", 1, "unknown model"),
         ("evaluate deals.csv --report deals.csv", 1, ".html"),
         ("demo --save deals.csv", 1, "exists already"),
-        ("fly", 2, "No such command"),
+        ("fly", 2, "Unknown command"),
+        ("index fly", 2, "Unknown command"),
+        ("inspect", 2, "FILES"),
+        ("inspect deals.csv --jsno", 2, "--jsno"),
+        ("recommend --top 2.5", 2, "--top"),
+        ("recommend --top 0", 2, "--top"),
+        ("recommend --ca none", 2, "--ca"),
+        ("serve --service magic", 2, "--service"),
     ],
 )
 def test_a_mistake_gets_one_line(deals, arguments, status, message):
