@@ -82,6 +82,16 @@ def start():
         daemon.stop()
 
 
+@pytest.fixture
+def scorer(start):
+    def scorer(url, *flags):
+        daemon = start("serve", "--redis", url, "--port", 0, "--metrics-port", 0, *flags)
+        daemon.wait_for("listening")
+        return daemon
+
+    return scorer
+
+
 @pytest.fixture(scope="session")
 def server(deals):
     """Both services and HTTP, on the synthetic market."""

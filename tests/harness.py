@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import urllib.error
@@ -97,6 +98,15 @@ def run_json(*arguments, **settings):
     return json.loads(run(*arguments, "--json", **settings).stdout)
 
 
+def publish(url, deals, *flags):
+    """Build one quick model, and give the version that is then served."""
+    return run_json("build", deals, "--redis", url, "--model=probs-cit", *flags)["index_version"]
+
+
+def serves(client, version):
+    return eventually(lambda: client.recommend(tags=["fintech"]).index_version == version)
+
+
 def error_of(*arguments, status=1, **settings):
     """The one line that a mistake gets."""
     done = run(*arguments, status=status, **settings)
@@ -128,15 +138,26 @@ def is_serving(address):
 
 
 class Redis:
-    def __init__(self, folder, *settings, port=None, config=None):
+    """A redis-server. With `tls`, a folder of certificates, it speaks only TLS."""
+
+    def __init__(self, folder, *settings, port=None, config=None, password=None, tls=None):
         self.port = port or free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
-        self.client = redis.Redis("127.0.0.1", self.port, socket_timeout=5, protocol=2, retry=None)
-        folder = folder / f"redis-{self.port}"
-        folder.mkdir()
+        folder = Path(tempfile.mkdtemp(prefix="redis-", dir=folder))
         (folder / "conf").write_text(config or 'save ""\n')
         self._command = ["redis-server", folder / "conf", "--dir", folder, "--bind", "127.0.0.1"]
-        self._command += ["--port", str(self.port), *map(str, settings)]
+        self._command += ["--port", "0" if tls else str(self.port), *map(str, settings)]
+        options = {"socket_timeout": 5, "protocol": 2, "retry": None, "password": password}
+        if password:
+            self._command += ["--requirepass", password, "--masterauth", password]
+        if tls:
+            self._command += ["--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            self._command += ["--tls-replication", "yes", "--tls-cluster", "yes"]
+            self._command += ["--tls-cert-file", tls / "server.pem"]
+            self._command += ["--tls-key-file", tls / "server.pem"]
+            self._command += ["--tls-ca-cert-file", tls / "ca.pem"]
+            options |= {"ssl": True, "ssl_ca_certs": tls / "ca.pem"}
+        self.client = redis.Redis("127.0.0.1", self.port, **options)
         self.start()
 
     def start(self):

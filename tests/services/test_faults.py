@@ -12,7 +12,18 @@ from firstcheck_index.store import admin, catalog
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services.local import LocalClient
-from tests.harness import error_of, eventually, free_port, is_serving, load, run, run_json
+from tests.harness import (
+    error_of,
+    eventually,
+    free_port,
+    is_serving,
+    load,
+    publish,
+    run,
+    run_json,
+    serves,
+)
+from tests.topologies import cluster, replicated, sentinel_of
 
 ASKED = {"tags": ["fintech", "health"], "model": "probs-cit"}
 KILLED_BUILDER = """
@@ -36,14 +47,6 @@ main()
 """
 
 
-def publish(url, deals, *flags):
-    return run_json("build", deals, "--redis", url, "--model=probs-cit", *flags)["index_version"]
-
-
-def serves(client, version):
-    return eventually(lambda: client.recommend(**ASKED).index_version == version)
-
-
 def stored_versions(redis):
     return {key.decode().split(":")[3] for key in redis.client.keys("firstcheck:default:v:*")}
 
@@ -52,16 +55,6 @@ def code_of(call, **request):
     with pytest.raises(CallError) as error:
         call(**request)
     return error.value.code
-
-
-@pytest.fixture
-def scorer(start):
-    def scorer(url, *flags):
-        daemon = start("serve", "--redis", url, "--port", 0, "--metrics-port", 0, *flags)
-        daemon.wait_for("listening")
-        return daemon
-
-    return scorer
 
 
 @pytest.fixture(scope="module")
@@ -216,30 +209,16 @@ def test_publish_rollback_and_prune_under_load(
 
 
 def test_a_three_node_cluster(start_redis, scorer, deals, older_deals, truth, monkeypatch):
-    buses = [free_port() for _ in range(3)]
-    nodes = [start_redis("--cluster-enabled", "yes", "--cluster-port", bus) for bus in buses]
-    for at, node in enumerate(nodes):
-        node.client.execute_command("CLUSTER ADDSLOTS", *range(at, 16384, 3))
-        node.client.execute_command("CLUSTER SET-CONFIG-EPOCH", at + 1)
-    for node in nodes[1:]:
-        node.client.execute_command("CLUSTER MEET", "127.0.0.1", nodes[0].port, buses[0])
-    for node in nodes:
-        eventually(
-            lambda node=node: "state:ok" in str(node.client.execute_command("CLUSTER", "INFO"))
-        )
-    url = nodes[0].url.replace("redis", "redis+cluster")
+    nodes = cluster(start_redis)
+    url = f"redis+cluster://127.0.0.1:{nodes[0].port}"
     life_cycle(url, scorer, deals, older_deals, truth, monkeypatch)
     assert all(len(stored_versions(node)) == 1 for node in nodes)
     assert "redis+cluster://" in error_of("build", deals, "--redis", nodes[0].url, "--force")
 
 
 def test_sentinel_fails_over(start_redis, scorer, start, deals, older_deals, tmp_path):
-    primary = start_redis("--repl-diskless-sync-delay", 0)
-    replica = start_redis("--replicaof", "127.0.0.1", primary.port)
-    eventually(lambda: replica.client.info("replication")["master_link_status"] == "up")
-    config = f"sentinel monitor main 127.0.0.1 {primary.port} 1\n"
-    config += "sentinel down-after-milliseconds main 1500\nsentinel failover-timeout main 3000\n"
-    sentinel = start_redis("--sentinel", config=config)
+    primary, replica = replicated(start_redis)
+    sentinel = sentinel_of(start_redis, primary)
     url = f"redis+sentinel://127.0.0.1:{free_port()},127.0.0.1:{sentinel.port}/main"
     path = shutil.copy(older_deals, tmp_path / "nightly.csv")
     builder = start("build", path, "--redis", url, "--every", "1s", "--model=probs-cit")

@@ -1,16 +1,20 @@
 """Moving the pointer by hand, and freeing memory."""
 
-from firstcheck_index.errors import Refused
+from firstcheck_index.errors import Refused, Unavailable
 from firstcheck_index.store.catalog import KEEP, Catalog
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 
 
 def use(store: Store, version: str) -> Catalog:
-    """Serve a kept version, once it has been verified."""
+    """Serve a kept version, once it has been verified. It is an error if a replica lags."""
     if entry := store.catalog().entry(version):
         StoredVersion(store, entry).verify()
-    return store.update(lambda catalog: catalog.serving(version, store.now()))
+    catalog, warning = store.update_replicated(lambda found: found.serving(version, store.now()))
+    if warning:
+        # Another rollback would go back one version further.
+        raise Unavailable(f"{warning}; to try again, run `firstcheck index use {version}`")
+    return catalog
 
 
 def rollback(store: Store) -> Catalog:

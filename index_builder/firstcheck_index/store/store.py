@@ -11,18 +11,21 @@ import redis
 
 from firstcheck_index.errors import BadInput, Damaged
 from firstcheck_index.store.catalog import Catalog
-from firstcheck_index.store.connection import connect, redis_errors
+from firstcheck_index.store.connection import connect, primary_of
+from firstcheck_index.store.failures import redis_errors
 
 DEFAULT_NAMESPACE = "default"
 CHUNK = 1 << 20
 """The largest value, so that no one command stalls Redis."""
 _BATCH = 4 << 20
+_REPLICA_SECONDS = 3
 
-# A full Redis refuses a script's first write only if that write needs memory. Deleting first
-# lets rollback and prune work exactly when they are needed most.
+# A script does not roll back, so the catalog changes in its last command. A full Redis refuses a
+# script only if its first write needs memory. Deleting a key that never exists is a write that
+# needs none, and lets rollback and prune work exactly when they are needed most.
 _SWAP = """
 if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
-redis.call('DEL', KEYS[1])
+redis.call('DEL', KEYS[2])
 redis.call('SET', KEYS[1], ARGV[2])
 return 1
 """
@@ -38,6 +41,7 @@ class Store:
         self.namespace = namespace
         self._connect = client
         self._catalog = f"firstcheck:{namespace}:catalog"
+        self._never_set = f"{self._catalog}:{{{self._catalog}}}"  # In the catalog's Cluster slot.
         self._versions = f"firstcheck:{namespace}:v:"
 
     @staticmethod
@@ -64,10 +68,40 @@ class Store:
     def update(self, change: Callable[[Catalog], Catalog]) -> Catalog:
         """Change the catalog atomically, starting over if someone else changed it meanwhile."""
         while True:
-            stored = self._redis.get(self._catalog) or b""
-            catalog = change(Catalog.from_json(stored))
-            if self._redis.eval(_SWAP, 1, self._catalog, stored, catalog.to_json()):
+            catalog, swap = self._prepare(change)
+            if self._redis.eval(*swap):
                 return catalog
+
+    @redis_errors()
+    def update_replicated(self, change: Callable[[Catalog], Catalog]) -> tuple[Catalog, str]:
+        """Update, and wait for replicas. Also gives a warning, if some did not confirm."""
+        primary, replicas = primary_of(self._redis, self._catalog)
+        if not replicas:
+            return self.update(change), ""
+        while True:
+            catalog, swap = self._prepare(change)
+            # WAIT covers only the writes of its own connection.
+            pipeline = primary.pipeline(transaction=False)
+            pipeline.eval(*swap)
+            pipeline.wait(replicas, _REPLICA_SECONDS * 1000)
+            swapped, confirmed = pipeline.execute(raise_on_error=False)
+            if isinstance(swapped, Exception):
+                raise swapped
+            if swapped:
+                break
+        if isinstance(confirmed, Exception):
+            doubt = f"Redis would not wait for its replicas ({confirmed})"
+        elif confirmed < replicas:
+            doubt = f"only {confirmed} of {replicas} replicas confirmed it in {_REPLICA_SECONDS} s"
+        else:
+            return catalog, ""
+        return catalog, f"{catalog.served} is now served, but {doubt}, so a failover may undo this"
+
+    def _prepare(self, change: Callable[[Catalog], Catalog]) -> tuple[Catalog, tuple[Any, ...]]:
+        """The changed catalog, and the arguments of the EVAL that swaps it in."""
+        stored = self._redis.get(self._catalog) or b""
+        catalog = change(Catalog.from_json(stored))
+        return catalog, (_SWAP, 2, self._catalog, self._never_set, stored, catalog.to_json())
 
     @redis_errors()
     def reset_catalog(self) -> None:
@@ -108,10 +142,20 @@ class Store:
                 yield chunk
 
     @redis_errors()
+    def keys(self, version: str = "") -> list[bytes]:
+        """The keys of one version, or else of all."""
+        prefix = f"{self._versions}{version}:" if version else self._versions
+        return list(self._redis.scan_iter(match=f"{prefix}*", count=5000))
+
+    def has(self, keys: Sequence[bytes]) -> bool:
+        """Whether all of these keys exist. It reads no value."""
+        return all(self._each("exists", [(key,) for key in keys]))
+
+    @redis_errors()
     def collect(self) -> int:
         """Delete the keys of every version that the catalog does not list, and count them."""
         # Scan first: a builder enters the catalog before it writes, so its keys are safe.
-        keys = list(self._redis.scan_iter(match=f"{self._versions}*", count=5000))
+        keys = self.keys()
         catalog = self.catalog()
         live = [entry.version for entry in (*catalog.entries, catalog.draft) if entry]
         prefixes = tuple(f"{self._versions}{version}:".encode() for version in live)
