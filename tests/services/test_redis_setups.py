@@ -125,6 +125,13 @@ def test_a_rollback_says_when_a_replica_has_not_confirmed(
     assert catalog.Catalog.from_json(stored).served == good
 
 
+def test_a_build_says_when_a_replica_has_not_confirmed(start_redis, deals):
+    primary, replica = replicated(start_redis)
+    with replica.hung():
+        done = run("build", deals, "--redis", primary.url, "--model=popularity")
+    assert "0 of 1 replicas" in done.stderr
+
+
 def test_every_cluster_node_changes_its_address(start_redis, scorer, deals, older_deals):
     def announcing(host, **options):
         """127.0.0.1 stands for a stable name, and the host for the nodes' own addresses."""

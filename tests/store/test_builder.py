@@ -1,17 +1,22 @@
 """The builder and the store, on fakeredis."""
 
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 
 import fakeredis
 import numpy as np
+import polars as pl
 import pytest
 
 from firstcheck_index.builder import Job, build
 from firstcheck_index.errors import BadInput, Damaged, NotFound, Refused
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.models.registry import parse_model, parse_models
+from firstcheck_index.publishing import drafting
+from firstcheck_index.publishing.keeper import Keeper
 from firstcheck_index.store import admin, catalog
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
@@ -87,6 +92,100 @@ def test_a_truncated_export_is_refused_unless_forced(store, deals, market, tmp_p
     assert build(store, job(short, force=True)).outcome == "published"
 
 
+@pytest.mark.parametrize("column", ["tags", "date", "stage", "region"])
+@pytest.mark.parametrize("loss", ["blank", "mostly blank", "constant"])
+def test_a_lost_column_is_refused(store, deals, market, tmp_path, column, loss):
+    build(store, job(deals, "popularity"))
+    values = {
+        "blank": pl.when(False).then(column),
+        "mostly blank": pl.when(pl.col("company").hash() % 3 == 0).then(column),
+        "constant": pl.col(column).drop_nulls().first(),
+    }
+    export = write_csv(market.with_columns(values[loss].alias(column)), tmp_path / "export.csv")
+    with pytest.raises(Refused, match=f"the {column} column.*--force"):
+        build(store, job(export, "popularity"))
+
+
+def test_ordinary_changes_to_a_column_are_published(store, market, tmp_path):
+    def with_regions(frame, count):
+        return frame.with_columns(pl.when(pl.int_range(pl.len()) < count).then("region"))
+
+    exports = [
+        with_regions(market.head(1000), 8),
+        with_regions(market.head(1000), 4),  # A sparse column drifts.
+        market.head(1000),
+        with_regions(market, 1000),  # New events lack it.
+        market,
+        market.tail(3300),
+    ]
+    for export in exports:
+        path = write_csv(export, tmp_path / "export.csv")
+        assert build(store, job(path, "popularity")).outcome == "published"
+
+
+def test_the_guards_use_what_is_remembered(store, fake, deals, market, tmp_path):
+    build(store, job(deals))
+    keeper = Keeper(store)
+    assert not keeper.check()
+    fake.flushall()
+    for export in (market.head(1000), market.drop("stage")):
+        with pytest.raises(Refused, match="--force"):
+            build(store, job(write_csv(export, tmp_path / "x.csv")), remembered=keeper.baseline)
+    assert build(store, job(deals), remembered=keeper.baseline).outcome == "published"
+
+
+def test_a_restored_index_settles_on_a_redis_whose_clock_is_behind(store, fake, deals, monkeypatch):
+    build(store, job(deals, "probs-cit:reach=2", "popularity"))
+    keeper = Keeper(store)
+    keeper.check()
+    fake.flushall()
+    monkeypatch.setattr(store, "now", lambda: time.time() - 3600)
+    assert "lost the catalog" in keeper.check()
+    restored = keeper.restore(keep=3)
+    assert not keeper.check() and keeper.baseline.entry == restored
+    assert build(store, job(deals, "probs-cit:reach=2", "popularity")).outcome == "unchanged"
+
+
+def test_a_rollback_and_a_prune_are_no_loss(store, deals, older_deals, monkeypatch):
+    monkeypatch.setattr(catalog, "GRACE", 0)
+    good = build(store, job(older_deals)).served
+    build(store, job(deals))
+    keeper = Keeper(store)
+    keeper.check()
+    admin.rollback(store)
+    admin.prune(store, keep=1)
+    assert not keeper.check() and keeper.baseline.entry.version == good.version
+
+
+def test_a_build_under_way_does_not_undo_a_rollback(store, deals, older_deals):
+    good = build(store, job(older_deals)).served
+    build(store, job(deals))
+
+    def roll_back(step, done, total):
+        if step == "Verifying":
+            admin.rollback(store)
+
+    with pytest.raises(Refused, match="rolled back during"):
+        build(store, job(deals, "popularity"), roll_back)
+    assert store.catalog().served == good.version
+
+
+def test_a_build_waits_for_one_that_trains_for_long(store, deals, older_deals, monkeypatch):
+    monkeypatch.setattr(catalog, "SILENT", 1)
+    monkeypatch.setattr(drafting, "_HEARTBEAT_SECONDS", 0.05)
+    later = []
+
+    def train_slowly(step, done, total):
+        if step.startswith("Training"):
+            later.append(pool.submit(build, store, job(deals)))
+            time.sleep(2)
+
+    with ThreadPoolExecutor() as pool:
+        earlier = build(store, job(older_deals), train_slowly)
+    versions = [built.served.version for built in (earlier, later[0].result())]
+    assert [entry.version for entry in store.catalog().entries] == versions
+
+
 def test_an_index_of_the_past_never_replaces_a_current_one(store, deals):
     for year in (2024, 2020):
         assert build(store, job(deals, until=date(year, 1, 1))).outcome == "published"
@@ -109,7 +208,7 @@ def test_an_older_build_never_replaces_a_newer_one(store, fake, deals, older_dea
 
     def overtake(name, done, total):
         if name.startswith(step) and not newer:
-            newer.append(build(store, job(deals)).served)
+            newer.append(build(store, job(deals, force=True)).served)
 
     with pytest.raises(Refused, match=r"taken over|another build"):
         build(store, job(older_deals), overtake)

@@ -1,6 +1,8 @@
 """The one key that changes: which versions exist, and which of them is served."""
 
 import json
+import math
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 
 from firstcheck_index.errors import Damaged, NotFound, Refused, Unavailable
@@ -10,6 +12,8 @@ KEEP = 3
 """Versions kept by default, the served one included."""
 GRACE = 120.0
 """Seconds that a version outlives being served, so that every scorer has moved on."""
+SILENT = 15.0
+"""Seconds without a heartbeat after which another build may take a builder's place."""
 ABANDONED = 3600.0
 """Seconds of silence after which `prune` takes a builder for dead."""
 
@@ -31,14 +35,14 @@ class Entry:
     until: str
     """If set, it is an index of the past: only events before this date."""
     retired: float = 0
-    """When it last stopped being served."""
+    """When the pointer last moved to it or away from it."""
     rolled_back: bool = False
     """The pointer was moved back past it, so a later rollback skips it."""
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A version being written. There is one at most: a later build displaces an earlier one."""
+    """A version being written. There is one at most, and other builds wait for it."""
 
     version: str
     started: float
@@ -52,7 +56,12 @@ class Catalog:
     """Oldest first."""
     draft: Draft | None = None
     held: tuple[str, ...] = ()
-    """The `data` of versions that were rolled back. A build of the same data publishes nothing."""
+    """Checksums of the events or files that were rolled back. A build of them publishes nothing."""
+
+    @property
+    def moved(self) -> float:
+        """When the pointer last moved. This only ever rises, unless Redis loses writes."""
+        return max((max(entry.started, entry.retired) for entry in self.entries), default=0)
 
     def entry(self, version: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.version == version), None)
@@ -61,6 +70,10 @@ class Catalog:
         if entry := self.entry(self.served):
             return entry
         raise Unavailable("no index yet in this Redis and namespace; run `firstcheck build`")
+
+    def busy(self, now: float) -> bool:
+        """Whether a live builder is writing."""
+        return self.draft is not None and now - self.draft.touched < SILENT
 
     def claimed(self, draft: Draft) -> "Catalog":
         rivals: list[Entry | Draft | None] = [*self.entries, self.draft]
@@ -88,16 +101,28 @@ class Catalog:
         if not chosen:
             raise NotFound(f"there is no version {version!r}; see `firstcheck index list`")
         later = self.entries[self.entries.index(chosen) + 1 :]
+        now = math.nextafter(max(now, self.moved), math.inf)  # A new primary's clock may be behind.
         entries = (
             replace(
                 entry,
-                retired=now if entry.version == self.served else entry.retired,
+                retired=now if entry.version in (self.served, version) else entry.retired,
                 rolled_back=entry != chosen and (entry.rolled_back or entry in later),
             )
             for entry in self.entries
         )
         held = tuple(sorted({*self.held, *(entry.data for entry in later)})) if later else ()
         return replace(self, served=version, entries=tuple(entries), held=held)
+
+    def holding(self, checksums: Collection[str]) -> "Catalog":
+        """With more data held, and the versions made of it marked as rolled back."""
+        served = self.served_entry()
+        entries = (
+            replace(entry, rolled_back=True)
+            if entry.data in checksums and entry.data != served.data
+            else entry
+            for entry in self.entries
+        )
+        return replace(self, entries=tuple(entries), held=tuple(sorted({*self.held, *checksums})))
 
     def pruned(self, keep: int, now: float) -> "Catalog":
         """With the served version, and the latest good others up to `keep` in all."""

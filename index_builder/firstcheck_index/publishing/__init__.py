@@ -1,0 +1,1 @@
+"""The parts of a build that decide whether to publish, and that make publishing safe."""

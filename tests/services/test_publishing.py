@@ -1,0 +1,158 @@
+"""The fault table's rows on guards, periodic builders and alerts, with real processes."""
+
+import json
+import shutil
+import signal
+from base64 import b64decode
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from firstcheck_index.store import admin, catalog
+from firstcheck_index.store.store import Store
+from firstcheck_index.store.versions import StoredVersion
+from tests.harness import ROOT, error_of, eventually, publish, run_json, serves, write_csv
+from tests.topologies import cluster
+
+
+@pytest.fixture
+def store(redis):
+    return Store.at(redis.url, None)
+
+
+@pytest.fixture
+def periodic(start, redis):
+    def periodic(path, every="6h", url=redis.url, model="probs-cit"):
+        flags = ("--every", every, "--model", model, "--metrics-port", 0)
+        return start("build", path, "--redis", url, *flags)
+
+    return periodic
+
+
+def served_data(store):
+    """The checksum of the served events, if there are any."""
+    found = store.catalog()
+    return found.served and found.served_entry().data
+
+
+def test_an_export_lost_a_column(redis, store, deals, market, tmp_path):
+    good = publish(redis.url, deals)
+    exports = {
+        "tags": market.with_columns(tags=pl.lit([], pl.List(pl.String))),
+        "date": market.rename({"date": "Closed"}),
+    }
+    for column, export in exports.items():
+        path = write_csv(export, tmp_path / "export.csv")
+        assert f"the {column} column" in error_of("build", path, "--redis", redis.url)
+    assert store.catalog().served == good
+    assert publish(redis.url, path, "--force") != good
+
+
+def test_the_columns_of_a_format_1_version_are_guarded(redis, market, tmp_path):
+    fixture = json.loads((ROOT / "tests/store/format-1.json").read_text())
+    redis.client.mset({key: b64decode(value) for key, value in fixture["keys"].items()})
+    path = write_csv(market.drop("date"), tmp_path / "export.csv")
+    assert "the date column" in error_of("build", path, "--redis", redis.url)
+
+
+def test_a_refused_file_stays_refused_when_redis_restarts_empty(
+    redis, store, periodic, deals, market, tmp_path
+):
+    path = shutil.copy(deals, tmp_path / "nightly.csv")
+    builder = periodic(path, "0.3s")
+    whole = builder.wait_for("published")["events"]
+    write_csv(market.head(1000), tmp_path / "short.csv").rename(path)
+    assert "truncated" in builder.wait_for("build failed")["error"]
+    redis.kill()
+    redis.start()
+    assert builder.wait_for("published", 2)["events"] == whole
+    failures = len(builder.logged("build failed"))
+    assert "truncated" in builder.wait_for("build failed", failures + 2)["error"]
+    assert [entry.events for entry in store.catalog().entries] == [whole]
+
+    # The builder takes a forced build for the new standard, and does not undo it.
+    forced = publish(redis.url, path, "--force")
+    eventually(lambda: forced in [entry["version"] for entry in builder.logged("unchanged")])
+
+
+@pytest.mark.parametrize("snapshot", ["none", "before the bad build", "before the rollback"])
+def test_a_rollback_outlives_redis(redis, store, periodic, deals, older_deals, snapshot):
+    publish(redis.url, older_deals)
+    good = served_data(store)
+    if snapshot == "before the bad build":
+        redis.client.save()
+    builder = periodic(deals, "0.3s")
+    builder.wait_for("published")
+    if snapshot == "before the rollback":
+        redis.client.save()
+    admin.rollback(store)
+    builder.wait_for("held")
+    redis.kill()
+    redis.start()
+    eventually(lambda: served_data(store) == good and store.catalog().held, 20)
+    builder.wait_for("held", len(builder.logged("held")) + 2)
+    assert served_data(store) == good
+    assert run_json("build", deals, "--redis", redis.url)["outcome"] == "held"
+
+
+def test_redis_restarts_from_an_old_snapshot(redis, store, periodic, deals, older_deals):
+    publish(redis.url, older_deals)
+    redis.client.save()
+    periodic(deals).wait_for("published")
+    latest = served_data(store)
+    redis.kill()
+    redis.start()
+    assert eventually(lambda: served_data(store) == latest, 20)
+
+
+def test_one_cluster_shard_restarts_empty(start_redis, periodic, scorer, deals):
+    nodes = cluster(start_redis)
+    url = f"redis+cluster://127.0.0.1:{nodes[0].port}"
+    builder = periodic(deals, url=url)
+    builder.wait_for("published")
+    shard = next(node for node in nodes if not node.client.keys("*:catalog"))
+    shard.kill()
+    shard.start()
+    mended = builder.wait_for("published", 2)["version"]
+    store = Store.at(url, None)
+    StoredVersion(store, store.catalog().served_entry()).verify()
+    serves(scorer(url).client(), mended)
+
+
+def test_a_rollback_holds_across_an_upgrade(redis, store, deals, older_deals, monkeypatch):
+    good = publish(redis.url, older_deals)
+    publish(redis.url, deals)
+    admin.rollback(store)
+
+    def as_another_release_read_it(found):
+        entries = tuple(replace(entry, data=entry.data[::-1]) for entry in found.entries)
+        return replace(found, entries=entries, held=tuple(data[::-1] for data in found.held))
+
+    store.update(as_another_release_read_it)
+    assert publish(redis.url, deals) == good
+    monkeypatch.setattr(catalog, "GRACE", 0)
+    assert admin.prune(store, keep=1) > 0
+    assert publish(redis.url, deals) == good
+
+
+def test_two_periodic_builders_take_turns(store, periodic, deals):
+    builders = [periodic(deals, "0.05s", model="blend") for _ in range(2)]
+    for builder in builders:
+        builder.wait_for("unchanged")
+    assert [builder.logged("build failed") for builder in builders] == [[], []]
+    assert len(store.catalog().entries) == 1
+
+
+def test_a_silent_builder_is_taken_over_from(redis, store, periodic, deals, older_deals):
+    frozen = periodic(older_deals, model="blend")
+    eventually(lambda: store.catalog().draft)
+    frozen.process.send_signal(signal.SIGSTOP)
+    try:
+        # Spares the test the wait for the silence to grow long enough.
+        store.update(lambda found: found.touched(found.draft.version, store.now() - 60))
+        newer = publish(redis.url, deals)
+    finally:
+        frozen.process.send_signal(signal.SIGCONT)
+    frozen.wait_for("build failed")
+    assert store.catalog().served == newer
