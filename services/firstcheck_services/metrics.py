@@ -1,9 +1,31 @@
 """Every Prometheus metric. docs/operations.md says what to alert on."""
 
+import threading
+from functools import cache, partial
+from typing import Literal
+
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram
 from prometheus_client import start_http_server as _start_http_server
 
 from firstcheck_index.errors import Refused
+
+
+class _GaugeOnceSet:
+    """A gauge that is exported only by a process that has set it.
+
+    A plain one reads 0 in every process that imports this module, which sets off alerts.
+    """
+
+    def __init__(
+        self, name: str, text: str, multiprocess_mode: Literal["livemin", "livemax", "livesum"]
+    ) -> None:
+        self._gauge = cache(partial(Gauge, name, text, multiprocess_mode=multiprocess_mode))
+        self._lock = threading.Lock()
+
+    def set(self, value: float) -> None:
+        with self._lock:
+            self._gauge().set(value)
+
 
 CALLS = Histogram(
     "firstcheck_call_seconds",
@@ -18,22 +40,24 @@ INDEX = Gauge(
     ["version"],
     multiprocess_mode="livesum",
 )
-INDEX_AGE = Gauge(
+INDEX_AGE = _GaugeOnceSet(
     "firstcheck_index_age_seconds",
     "Time since the served version was built.",
     multiprocess_mode="livemax",
 )
-FOLLOWING = Gauge(
+FOLLOWING = _GaugeOnceSet(
     "firstcheck_index_current",
     "1 if the last poll reached Redis and its published version is the one served.",
     multiprocess_mode="livemin",
 )
-CACHE_BYTES = Gauge("firstcheck_cache_bytes", "Rows in memory.", multiprocess_mode="livesum")
+CACHE_BYTES = _GaugeOnceSet(
+    "firstcheck_cache_bytes", "Rows in memory.", multiprocess_mode="livesum"
+)
 CACHE_MISSES = Counter("firstcheck_cache_misses", "Rows that a call had to wait for.")
 BUILDS = Counter("firstcheck_builds", "Periodic builds, by outcome.", ["outcome"])
-LAST_GOOD_BUILD = Gauge(
+LAST_GOOD_BUILD = _GaugeOnceSet(
     "firstcheck_last_good_build_timestamp_seconds",
-    "When a periodic build last ended without an error.",
+    "When a periodic build last ended without an error, or 0 if all have failed.",
     multiprocess_mode="livemax",
 )
 

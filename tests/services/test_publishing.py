@@ -156,3 +156,19 @@ def test_a_silent_builder_is_taken_over_from(redis, store, periodic, deals, olde
         frozen.process.send_signal(signal.SIGCONT)
     frozen.wait_for("build failed")
     assert store.catalog().served == newer
+
+
+def test_no_alert_fires_on_a_healthy_process(redis, periodic, scorer, start, deals, tmp_path):
+    current, last_good = "firstcheck_index_current", "firstcheck_last_good_build_timestamp_seconds"
+    builder = periodic(deals)
+    builder.wait_for("published")
+    assert current not in builder.metrics() and builder.metrics()[last_good] > 0
+    for workers in (1, 2):
+        shown = scorer(redis.url, "--workers", workers).metrics()
+        assert shown[current] == 1 and last_good not in shown
+    embedded = start("serve", deals, "--port", 0, "--metrics-port", 0, "--model=popularity")
+    assert not {current, last_good} & set(embedded.metrics())
+
+    failing = periodic(tmp_path / "missing.csv")
+    failing.wait_for("build failed")
+    assert failing.metrics()[last_good] == 0
