@@ -107,9 +107,10 @@ def test_kubernetes(program, start, redis, deals, tmp_path):
         assert running[-1].wait_for("listening") and not is_serving(
             f"127.0.0.1:{ports[str(probed)]}"
         )
-    job = objects["CronJob", "firstcheck-builder"]["spec"]["jobTemplate"]["spec"]
-    arguments, variables, _ = launch(job["template"]["spec"])
-    run(*arguments, env=variables)
+    builder = objects["Deployment", "firstcheck-builder"]["spec"]["template"]["spec"]
+    assert "readinessProbe" not in builder["containers"][0]  # It has no gRPC port to probe.
+    arguments, variables, _ = launch(builder)
+    start(*arguments, env=variables).wait_for("published")
     check_services(*running, "t0k")
 
 

@@ -12,4 +12,4 @@ secretGenerator:
     envs: [secrets.env]
 patches:
   - path: server.yaml
-    target: {kind: Deployment}
+    target: {kind: Deployment, name: "firstcheck-(scorer|evaluation)"}
