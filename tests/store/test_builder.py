@@ -117,6 +117,11 @@ def test_ordinary_changes_to_a_column_are_published(store, market, tmp_path):
         with_regions(market, 1000),  # New events lack it.
         market,
         market.tail(3300),
+        market.with_columns(
+            region=pl.when(pl.int_range(pl.len()) < 2500)
+            .then("region")
+            .otherwise(pl.col("region").mode().first())
+        ),
     ]
     for export in exports:
         path = write_csv(export, tmp_path / "export.csv")

@@ -11,6 +11,8 @@ from firstcheck_index.publishing.baseline import Baseline
 
 SHRINK_LIMIT = 0.8
 """Input with less than this share of the served events, or of a column, is a broken export."""
+_VARIETY_LIMIT = 0.5
+"""The same for a column's varied values, which move more as the market changes."""
 _DRIFT = 0.01
 """A column may always lose this share of the events, so that a sparse one raises no false alarm."""
 
@@ -60,17 +62,17 @@ def _check_columns(served: Events, events: Events) -> None:
     # Fewer events may fill less. More events need not fill more, since nothing was lost.
     scale = min(len(events) / len(served), 1)
 
-    def lost(before: int, after: int) -> bool:
+    def lost(before: int, after: int, limit: float) -> bool:
         expected = scale * before
-        return after < SHRINK_LIMIT * expected and expected - after > _DRIFT * len(served)
+        return after < limit * expected and expected - after > _DRIFT * len(served)
 
     fills = column_fills(events)
     for column, was in column_fills(served).items():
         now = fills.get(column, Fill(0, 0))
-        if lost(was.filled, now.filled):
+        if lost(was.filled, now.filled, SHRINK_LIMIT):
             loss = f"is filled for {now.filled:,} events, and was for {was.filled:,}"
-        elif lost(was.varied, now.varied):
-            loss = f"has one value for {now.filled - now.varied:,} events, and varied more"
+        elif lost(was.varied, now.varied, _VARIETY_LIMIT):
+            loss = f"has the same value for {now.filled - now.varied:,} events, and was varied"
         else:
             continue
         raise Refused(
