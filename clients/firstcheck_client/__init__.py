@@ -1,6 +1,7 @@
 """Typed clients for firstcheck's gRPC services, with deadlines and retries by default."""
 
 from firstcheck_client.client import AsyncClient, Client
-from firstcheck_client.connection import CallError, Tls
+from firstcheck_client.connection import Tls
+from firstcheck_client.errors import CallError
 
 __all__ = ["AsyncClient", "CallError", "Client", "Tls"]

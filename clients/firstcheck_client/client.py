@@ -9,12 +9,20 @@ from google.protobuf.message import Message
 from firstcheck.v1.evaluation_pb2 import EvaluateResponse
 from firstcheck.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from firstcheck.v1.scorer_pb2_grpc import ScorerServiceStub
-from firstcheck_client.connection import CHANNEL_OPTIONS, Tls, call_error, token_metadata
+from firstcheck_client.connection import (
+    EVALUATION_KEEPALIVE,
+    SCORER_KEEPALIVE,
+    Options,
+    Tls,
+    channel_options,
+    token_metadata,
+)
+from firstcheck_client.errors import call_error
 from firstcheck_client.methods import Awaited, Method, Methods
 
 
 class _Remote(Methods):
-    _channels: Any
+    _grpc: Any
 
     def __init__(
         self,
@@ -36,15 +44,21 @@ class _Remote(Methods):
         self._metadata = token_metadata(address, token, safe=bool(tls) or plaintext)
         self._timeout, self._evaluation_timeout = timeout, evaluation_timeout
         self._on_progress = on_progress
-        if tls:
-            self._channel = self._channels.secure_channel(
-                address, tls.credentials(), CHANNEL_OPTIONS
-            )
-        else:
-            self._channel = self._channels.insecure_channel(address, CHANNEL_OPTIONS)
-        stubs: tuple[Any, ...] = (ScorerServiceStub, EvaluationServiceStub)
+        options = channel_options(address, token_in_clear=bool(token) and not tls)
+
+        def channel(keepalive: Options) -> Any:
+            if tls:
+                return self._grpc.secure_channel(address, tls.credentials(), options + keepalive)
+            return self._grpc.insecure_channel(address, options + keepalive)
+
+        # A channel connects only once it is used.
+        stubs: dict[Any, Any] = {
+            ScorerServiceStub: channel(SCORER_KEEPALIVE),
+            EvaluationServiceStub: channel(EVALUATION_KEEPALIVE),
+        }
+        self._channels = list(stubs.values())
         self._rpcs = {
-            name: rpc for stub in stubs for name, rpc in vars(stub(self._channel)).items()
+            name: rpc for stub, opened in stubs.items() for name, rpc in vars(stub(opened)).items()
         }
 
     def _start(self, method: Method[..., Any], request: Message) -> Any:
@@ -59,7 +73,7 @@ class _Remote(Methods):
 class Client(_Remote):
     """Safe to share between threads. A failed call raises `CallError`."""
 
-    _channels = grpc
+    _grpc = grpc
 
     def _call(self, method: Method[..., Any], request: Message) -> Any:
         try:
@@ -76,7 +90,8 @@ class Client(_Remote):
             raise call_error(error, self._address) from None
 
     def close(self) -> None:
-        self._channel.close()
+        for channel in self._channels:
+            channel.close()
 
     def __enter__(self) -> Self:
         return self
@@ -88,7 +103,7 @@ class Client(_Remote):
 class AsyncClient(_Remote, Awaited):
     """The same methods as `Client`, awaited. Create it inside the event loop that uses it."""
 
-    _channels = grpc.aio
+    _grpc = grpc.aio
 
     async def _call(self, method: Method[..., Any], request: Message) -> Any:
         reply = self._start(method, request)
@@ -104,7 +119,8 @@ class AsyncClient(_Remote, Awaited):
             reply.cancel()
 
     async def close(self) -> None:
-        await self._channel.close()
+        for channel in self._channels:
+            await channel.close()
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,4 +1,4 @@
-"""Channel settings, credentials and errors, the same for the sync and the async client."""
+"""Channel settings and credentials, the same for the sync and the async client."""
 
 import ipaddress
 import json
@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import grpc
+
+from firstcheck_client.errors import CallError
+
+Options = tuple[tuple[str, str | int], ...]
 
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],
@@ -19,25 +23,42 @@ _SERVICE_CONFIG = {
                 "initialBackoff": "0.1s",
                 "maxBackoff": "1s",
                 "backoffMultiplier": 3,
-                "retryableStatusCodes": ["UNAVAILABLE", "RESOURCE_EXHAUSTED"],
+                # A server that begins to drain cancels the calls that it has not yet picked up.
+                "retryableStatusCodes": ["UNAVAILABLE", "RESOURCE_EXHAUSTED", "CANCELLED"],
             },
         }
     ],
 }
-CHANNEL_OPTIONS = (
+_CHANNEL: Options = (
     ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ("grpc.max_receive_message_length", 64 << 20),
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 5_000),
+    # A lost connection leads to a new look-up, which by default may have to wait 30 seconds.
+    ("grpc.dns_min_time_between_resolutions_ms", 250),
+)
+_NO_PROXY: Options = (
+    # This overrides grpc_proxy, https_proxy and http_proxy.
+    ("grpc.enable_http_proxy", 0),
+    # GRPC_ADDRESS_HTTP_PROXY has a switch of its own.
+    ("grpc.address_http_proxy_enabled_addresses", ""),
 )
 
 
-class CallError(Exception):
-    """A call failed. The message names the cause."""
+def _keepalive(silence_ms: int, patience_ms: int) -> Options:
+    """Ping a server that falls silent during a call, and hang up unless it answers in time."""
+    return (
+        ("grpc.keepalive_time_ms", silence_ms),
+        ("grpc.keepalive_timeout_ms", patience_ms),
+        ("grpc.http2.ping_timeout_ms", patience_ms),
+    )
 
-    def __init__(self, code: grpc.StatusCode, message: str) -> None:
-        super().__init__(message)
-        self.code = code
+
+SCORER_KEEPALIVE = _keepalive(2_000, 2_000)
+"""A call to a frozen replica moves to another one well within the default deadline."""
+EVALUATION_KEEPALIVE = _keepalive(360_000, 60_000)
+"""An evaluation may be silent for long, and a server with gRPC's default settings hangs up on a
+client that keeps pinging more often than every five minutes."""
 
 
 @dataclass(frozen=True)
@@ -63,26 +84,26 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def _on_this_machine(address: str) -> bool:
+    """Whether a gRPC address, such as localhost:50051 or dns:///[::1]:50051, is only loopback."""
+    endpoints = re.sub(r"^(dns|ipv4|ipv6):(///)?", "", address).split(",")
+    return all(is_loopback(re.sub(r":\d+$", "", endpoint).lower()) for endpoint in endpoints)
+
+
+def channel_options(address: str, token_in_clear: bool) -> Options:
+    """A proxy is never used for this machine, nor where it could read a token."""
+    return _CHANNEL + (_NO_PROXY if token_in_clear or _on_this_machine(address) else ())
+
+
 def token_metadata(address: str, token: str | None, safe: bool) -> tuple[tuple[str, str], ...]:
     """The header for a token. Unless the connection is `safe`, it stays on this machine."""
     if not token:
         return ()
     if not re.fullmatch(r"[!-~]+", token.strip()):
         raise CallError(grpc.StatusCode.INVALID_ARGUMENT, "a token is printable ASCII, unspaced")
-    if not safe and not is_loopback(address.rpartition(":")[0].rpartition("/")[2]):
+    if not safe and not _on_this_machine(address):
         raise CallError(
             grpc.StatusCode.INVALID_ARGUMENT,
             f"the token would travel to {address} unencrypted; use TLS, or allow it with plaintext",
         )
     return (("authorization", f"Bearer {token.strip()}"),)
-
-
-def call_error(error: grpc.RpcError, address: str) -> CallError:
-    code, details = error.code(), error.details() or ""
-    if code == grpc.StatusCode.DEADLINE_EXCEEDED:
-        details = f"{address} did not answer in time"
-    elif code == grpc.StatusCode.UNIMPLEMENTED:
-        details = f"{address} does not run this service; see `firstcheck serve --service`"
-    elif code == grpc.StatusCode.UNAVAILABLE and re.search("last error: |resolv", details):
-        details = f"cannot connect to {address}: {details.rpartition('last error: ')[2]}"
-    return CallError(code, details)

@@ -56,4 +56,5 @@ class LocalClient(Methods):
                 return study(self.reading.events, self._origin, request, self._progress)
             return getattr(self._scorer, method.name)(request)
         except FirstcheckError as error:
-            raise CallError(failure_of(error, method.name).code, str(error)) from None
+            code, reason, message = failure_of(error, method.name)
+            raise CallError(code, message, reason) from None
