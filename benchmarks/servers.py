@@ -18,7 +18,8 @@ from firstcheck_index.events.reading.reader import read_events
 from firstcheck_services.grpc_server import THREADS, GrpcServer
 from firstcheck_services.listener import Listener
 from firstcheck_services.scorer.names import startup_of
-from firstcheck_services.server import SCORER, stop_signal
+from firstcheck_services.server import SCORER
+from firstcheck_services.stopping import StopSignal
 
 
 def ceiling() -> tuple[object, int]:
@@ -63,4 +64,4 @@ if __name__ == "__main__":
     kind = sys.argv[1]
     running, port = ceiling() if kind == "ceiling" else lightfm(sys.argv[2], kind == "numpy")
     print(port, flush=True)
-    stop_signal().wait()
+    StopSignal().wait()

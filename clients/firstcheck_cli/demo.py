@@ -30,7 +30,8 @@ def demo(
     from firstcheck_index.events.synthetic import synthetic_market
     from firstcheck_index.index import Origin
     from firstcheck_services.listener import Listener
-    from firstcheck_services.server import FromEvents, Plan, serving, stop_signal
+    from firstcheck_services.server import FromEvents, Plan, serving
+    from firstcheck_services.stopping import StopSignal
 
     market = synthetic_market()
     if save:
@@ -44,7 +45,7 @@ def demo(
     listener = Listener(http_port=0 if web else None)
     with serving(Plan(FromEvents(events, Origin({})), listener, evaluation=True)) as addresses:
         if web:
-            stop = stop_signal()
+            stop = StopSignal()
             print(f"The page is at {addresses['http']} until you press Ctrl-C.", flush=True)
             webbrowser.open(addresses["http"])
             stop.wait()

@@ -1,28 +1,35 @@
 """A threaded gRPC server for plain handlers, with health and reflection."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from time import perf_counter
-from typing import Any, NoReturn
+import threading
+from collections.abc import Sequence
 
 import grpc
-from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
-from google.protobuf.message_factory import GetMessageClass
-from google.rpc import error_details_pb2, status_pb2
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
-from grpc_status import rpc_status
+from google.protobuf.descriptor import ServiceDescriptor
+from grpc_health.v1.health import SERVICE_NAME as HEALTH
+from grpc_reflection.v1alpha.reflection import SERVICE_NAME as REFLECTION
 
 from firstcheck_index.errors import BadInput
-from firstcheck_services import metrics
-from firstcheck_services.current_call import current, time_left
-from firstcheck_services.failures import failure_of
+from firstcheck_services.call_threads import CallThreads
+from firstcheck_services.grpc_handlers import Handlers
+from firstcheck_services.health import Health
 from firstcheck_services.limits import MAX_CALLS, MAX_REQUEST_BYTES
 from firstcheck_services.listener import Listener
-from firstcheck_services.tokens import check_token
+from firstcheck_services.waits import Waits
 
 THREADS = 8
-_HEALTH = health_pb2.HealthCheckResponse
+_STALLED_SECONDS = 2
+"""How long a draining server waits on a caller."""
+_OPTIONS = (
+    ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
+    # Clients reconnect now and then, and so find new replicas. This ends idle connections too.
+    ("grpc.max_connection_age_ms", 300_000),
+    ("grpc.server_handshake_timeout_ms", 10_000),
+    # Clients ping to find a frozen replica. By default, that would get them cut off.
+    ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+    # Our own pings free what a vanished client held.
+    ("grpc.keepalive_time_ms", 60_000),
+)
 
 
 class GrpcServer:
@@ -31,40 +38,43 @@ class GrpcServer:
     def __init__(
         self, services: Sequence[tuple[ServiceDescriptor, object]], listener: Listener
     ) -> None:
+        self._waits = Waits()
+        self._threads = CallThreads(THREADS, self._waits)
         self._server = grpc.server(
-            ThreadPoolExecutor(THREADS, "call"),
+            self._threads,  # type: ignore[arg-type]
             maximum_concurrent_rpcs=MAX_CALLS,
-            options=[
-                # Otherwise a second server binds a busy port silently.
-                ("grpc.so_reuseport", int(listener.shared)),
-                ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
-                # Clients reconnect now and then, and so find new replicas.
-                ("grpc.max_connection_age_ms", 300_000),
-            ],
+            # Left on, port reuse lets a second server bind a busy port silently.
+            options=[*_OPTIONS, ("grpc.so_reuseport", int(listener.shared))],
         )
+        names = [descriptor.full_name for descriptor, _ in services]
+        self._health = Health(names, self._threads, self._waits)
+        handlers = Handlers(listener.tokens, self._waits)
+        register = self._server.add_registered_method_handlers
         for descriptor, service in services:
-            handlers = {
-                method.name: _handler(method, getattr(service, method.name), listener.tokens)
+            methods = {
+                method.name: handlers.method(method, getattr(service, method.name))
                 for method in descriptor.methods
             }
-            self._server.add_registered_method_handlers(descriptor.full_name, handlers)
-        self._names = [descriptor.full_name for descriptor, _ in services]
-        self._health = health.HealthServicer()
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        standard = (health.SERVICE_NAME, reflection.SERVICE_NAME)
-        reflection.enable_server_reflection([*self._names, *standard], self._server)
-        self.set_ready(False)
+            register(descriptor.full_name, methods)
+        register(HEALTH, handlers.health(self._health))
+        register(REFLECTION, handlers.reflection([*names, HEALTH, REFLECTION]))
         self.port = self._bind(listener)
         self._server.start()
 
     def set_ready(self, ready: bool) -> None:
-        for name in ("", *self._names):
-            self._health.set(name, _HEALTH.SERVING if ready else _HEALTH.NOT_SERVING)
+        self._health.set_ready(ready)
+
+    def begin_to_stop(self, grace: float) -> threading.Event:
+        """Take no more calls, and give those in progress `grace` seconds. The event ends that."""
+        self._health.close()
+        return self._server.stop(grace)
 
     def stop(self, grace: float) -> None:
-        """Take no more calls, and let those in progress finish."""
-        self._health.enter_graceful_shutdown()
-        self._server.stop(grace).wait()
+        """Begin to stop, and wait for the calls in progress, but not for stalled callers."""
+        stopped = self.begin_to_stop(grace)
+        while not stopped.wait(0.1):
+            self._waits.cancel_older_than(_STALLED_SECONDS)
+        self._threads.close()
 
     def _bind(self, listener: Listener) -> int:
         address = listener.address(listener.port)
@@ -77,57 +87,3 @@ class GrpcServer:
             return self._server.add_secure_port(address, credentials)
         except RuntimeError:
             raise BadInput(f"cannot listen on {address}; choose another --port") from None
-
-
-def _handler(
-    method: MethodDescriptor, handle: Callable[[Any], Any], tokens: Sequence[str]
-) -> "grpc.RpcMethodHandler[Any, Any]":
-    succeeded = metrics.CALLS.labels(method.name, "OK").observe
-
-    def begin(context: grpc.ServicerContext) -> None:
-        current.context = context
-        if tokens:
-            metadata = dict(context.invocation_metadata())
-            check_token(tokens, str(metadata.get("authorization", "")))
-
-    def unary(request: Any, context: grpc.ServicerContext) -> Any:
-        started = perf_counter()
-        try:
-            begin(context)
-            response = handle(request)
-        except Exception as error:
-            _abort(context, method.name, error, started)
-        succeeded(perf_counter() - started)
-        return response
-
-    def stream(request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
-        started = perf_counter()
-        try:
-            begin(context)
-            yield from handle(request)
-        except Exception as error:
-            _abort(context, method.name, error, started)
-        succeeded(perf_counter() - started)
-
-    parse = GetMessageClass(method.input_type).FromString
-    serialize = GetMessageClass(method.output_type).SerializeToString
-    if method.server_streaming:
-        return grpc.unary_stream_rpc_method_handler(stream, parse, serialize)
-    return grpc.unary_unary_rpc_method_handler(unary, parse, serialize)
-
-
-def _abort(
-    context: grpc.ServicerContext, method: str, error: Exception, started: float
-) -> NoReturn:
-    code, reason, message = failure_of(error, method)
-    metrics.CALLS.labels(method, code.name).observe(perf_counter() - started)
-    # Clients drop trailers over 8 KiB, and the message goes in them twice, once percent-encoded.
-    message = message.encode()[:1200].decode(errors="ignore")
-    status = status_pb2.Status(code=code.value[0], message=message)
-    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=reason, domain="firstcheck"))
-    trailers = list(rpc_status.to_status(status).trailing_metadata)
-    if time_left(1) < 1:
-        # A retry would run out the deadline, and hide this cause behind DEADLINE_EXCEEDED.
-        trailers.append(("grpc-retry-pushback-ms", "-1"))
-    context.set_trailing_metadata(tuple(trailers))
-    context.abort(code, message)

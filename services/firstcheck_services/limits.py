@@ -2,4 +2,6 @@
 
 MAX_REQUEST_BYTES = 1 << 20
 MAX_CALLS = 256
-"""Calls in progress or waiting in one worker. Any more are refused, which bounds memory."""
+"""Calls that are running or queued. Any more are refused, which bounds memory."""
+MAX_WAITS = MAX_CALLS // 2
+"""Calls that wait for their caller to send or to read. One more cancels the oldest."""

@@ -1,7 +1,5 @@
 """One serving process: its services, its gRPC and HTTP servers, and their life cycle."""
 
-import signal
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -89,12 +87,6 @@ def serving(plan: Plan) -> Iterator[dict[str, str]]:
 
             http = serving_http(SCORER, scorer, listener, DRAIN_SECONDS)
             addresses["http"] = stack.enter_context(http)
+        # This runs first, so that gRPC and HTTP drain side by side, within the same seconds.
+        stack.callback(server.begin_to_stop, DRAIN_SECONDS)
         yield addresses
-
-
-def stop_signal() -> threading.Event:
-    """An event that SIGTERM and Ctrl-C set."""
-    stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
-    return stop

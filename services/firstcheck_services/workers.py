@@ -3,22 +3,26 @@
 import gc
 import multiprocessing
 import os
+import sys
 import tempfile
 import threading
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from typing import NoReturn
 
 from prometheus_client import REGISTRY, CollectorRegistry, multiprocess
 
 from firstcheck_index.errors import FirstcheckError, Refused
 from firstcheck_services import logs, metrics
-from firstcheck_services.server import DRAIN_SECONDS, Plan, serving, stop_signal
+from firstcheck_services.server import DRAIN_SECONDS, Plan, serving
+from firstcheck_services.stopping import StopSignal
 
 
-def run(plan: Plan, workers: int, metrics_port: int | None) -> None:
-    """Serve until SIGTERM or Ctrl-C, then drain."""
+def run(plan: Plan, workers: int, metrics_port: int | None) -> NoReturn:
+    """Serve until SIGTERM or Ctrl-C, then drain, and end the process."""
     stop = _become_a_server()
 
     def announce(addresses: dict[str, str], registry: CollectorRegistry) -> None:
@@ -43,12 +47,20 @@ def run(plan: Plan, workers: int, metrics_port: int | None) -> None:
             while not stop.wait(0.5):
                 pool.replace_the_dead()
     logs.info("stopped")
+    # An ordinary exit would wait for leftover threads, and a late signal would then kill it.
+    os._exit(0)
 
 
-def _become_a_server() -> threading.Event:
+def _become_a_server() -> StopSignal:
     # Otherwise each full collection walks every imported module, and stalls calls for 20 ms.
     gc.freeze()
-    return stop_signal()
+    if sys.platform == "linux":
+        import resource
+
+        # Under the usual soft limit, a thousand idle connections would leave none for others.
+        _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    return StopSignal()
 
 
 def _with_ports_held(plan: Plan, stack: ExitStack) -> Plan:
@@ -90,8 +102,9 @@ class _Pool:
     def drain(self) -> None:
         for worker in self._workers:
             worker.terminate()
+        deadline = time.monotonic() + DRAIN_SECONDS + 5
         for worker in self._workers:
-            worker.join(DRAIN_SECONDS + 5)
+            worker.join(max(deadline - time.monotonic(), 0))
             worker.kill()
 
     def _spawn(self) -> "Connection":

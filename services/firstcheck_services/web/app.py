@@ -1,5 +1,6 @@
 """A service's methods as proto JSON over HTTP, and the web page that uses them."""
 
+import asyncio
 import json
 import ssl
 import threading
@@ -27,6 +28,8 @@ from firstcheck_services.limits import MAX_CALLS, MAX_REQUEST_BYTES
 from firstcheck_services.listener import Listener
 from firstcheck_services.terminal import plain_json
 from firstcheck_services.tokens import check_token
+from firstcheck_services.waits import Waits
+from firstcheck_services.web.connections import ExpiringConnection
 
 _STATIC = Path(__file__).parent / "static"
 _HEADERS = {
@@ -53,22 +56,20 @@ class _Methods:
         self._service = service
         self._listener = listener
         self._in_progress = 0
+        self._uploads = Waits()
 
     async def call(self, request: Request) -> Response:
         name, started = request.path_params["method"], time.perf_counter()
         if name not in self._descriptor.methods_by_name:
             known = ", ".join(self._descriptor.methods_by_name)
             return _error(Failure(StatusCode.UNIMPLEMENTED, "NO_METHOD", f"try {known}"))
-        self._in_progress += 1
         try:
             self._admit(request)
-            text = await run_in_threadpool(self._answer, name, await _body(request))
+            text = await self._run(name, await self._receive(request))
             code, response = StatusCode.OK, _json(text, 200)
         except Exception as error:
             failure = failure_of(error, name)
             code, response = failure.code, _error(failure)
-        finally:
-            self._in_progress -= 1
         metrics.CALLS.labels(name, code.name).observe(time.perf_counter() - started)
         return response
 
@@ -82,8 +83,24 @@ class _Methods:
             raise Refused(
                 "use the name localhost, or serve with a token or --allow-unauthenticated"
             )
-        if self._in_progress > MAX_CALLS:
+
+    async def _receive(self, request: Request) -> bytes:
+        """Wait for the body, unless too many later uploads need the room."""
+        try:
+            async with asyncio.timeout(None) as deadline:
+                with self._uploads.during(lambda: deadline.reschedule(0)):
+                    return await _body(request)
+        except TimeoutError:
+            raise Overloaded("the request was too slow to arrive; try again") from None
+
+    async def _run(self, name: str, body: bytes) -> str:
+        if self._in_progress >= MAX_CALLS:
             raise Overloaded("too many calls at once; try again")
+        self._in_progress += 1
+        try:
+            return await run_in_threadpool(self._answer, name, body)
+        finally:
+            self._in_progress -= 1
 
     def _answer(self, name: str, body: bytes) -> str:
         message = GetMessageClass(self._descriptor.methods_by_name[name].input_type)()
@@ -145,6 +162,7 @@ def serving_http(
     ]
     config = uvicorn.Config(
         Starlette(routes=routes),
+        http=ExpiringConnection,
         log_config=None,
         access_log=False,
         lifespan="off",

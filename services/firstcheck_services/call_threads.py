@@ -1,0 +1,58 @@
+"""The threads that handle gRPC calls."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any
+
+from firstcheck_services.waits import Waits
+
+_CHECK_SECONDS = 0.025
+_Job = tuple[Future[Any], Callable[..., Any], tuple[Any, ...]]
+
+
+class CallThreads:
+    """A pool of `size` threads, and a stand-in for each that a stalled caller is holding.
+
+    A pool that is always large enough for every stalled caller answers a fifth fewer calls under
+    load, since its threads fight over the interpreter.
+    """
+
+    def __init__(self, size: int, waits: Waits) -> None:
+        self._size = size
+        self._waits = waits
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._threads = 0
+        self._closed = threading.Event()
+        self._resize(size)
+        threading.Thread(target=self._supervise, name="call threads", daemon=True).start()
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        """Queue a job. This is all that gRPC asks of an executor."""
+        future: Future[Any] = Future()
+        self._jobs.put((future, function, arguments))
+        return future
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _supervise(self) -> None:
+        while not self._closed.wait(_CHECK_SECONDS):
+            self._resize(self._size + self._waits.count_older_than(_CHECK_SECONDS / 2))
+        self._resize(0)
+
+    def _resize(self, wanted: int) -> None:
+        for _ in range(self._threads, wanted):
+            threading.Thread(target=self._work, name="call", daemon=True).start()
+        for _ in range(wanted, self._threads):
+            self._jobs.put(None)  # Whichever thread takes this ends.
+        self._threads = wanted
+
+    def _work(self) -> None:
+        for future, function, arguments in iter(self._jobs.get, None):
+            try:
+                future.set_result(function(*arguments))
+            except Exception as error:
+                future.set_exception(error)
+            del future, function, arguments  # An idle thread must not keep its last call alive.
