@@ -10,23 +10,33 @@ EARLY_STAGES = ("pre-seed", "seed", "angel", "pre-series-a", "series-a")
 
 # Patterns see a spelling folded, without punctuation, and without words such as "round".
 _SPELLINGS = {
-    "pre-seed": r"preseed|种子前",
-    "seed": r"seed[+\d]*|seedangel|angelseed|种子\+*",
-    "angel": r"angel\+*|天使\+*",
-    "pre-series-a": r"(pre(series)?|seriespre)a[+\d]*",
-    "series-a": r"(series)?a[+\d]*|(pre(series)?|seriespre)b[+\d]*",
-    "series-b": r"(series)?b[+\d]*",
-    "series-c+": r"(series)?[c-k][+\d]*(上市前|及以[上后])?|preipo",
-    "venture": r"venture(seriesunknown|capital)?|seriesunknown|vc",
-    "strategic": r"strategic|corporate|战略",
-    "private-equity": r"privateequity|pe|私募股权",
-    "debt": r"debt|venturedebt|loan|债权",
+    "pre-seed": r"preseed\+*|种子前",
+    "seed": r"(ser[ie]{2}s)?seed(vc|capital)?[+\d]*|seedang(el|le)|angel&?seed|种子\+*",
+    "angel": r"angel(individual)?\+*|天使\+*",
+    "pre-series-a": r"(pre(ser[ie]{2}s)?|seriespre)a[+\d]*",
+    "series-a": r"(ser[ie]{2}s)?a[+\d]*|(pre(ser[ie]{2}s)?|seriespre)b[+\d]*",
+    "series-b": r"(ser[ie]{2}s)?b[+\d]*",
+    "series-c+": r"(ser[ie]{2}s)?[c-k][+\d]*(上市前|及以[上后])?|preipo",
+    "venture": r"venture(seriesunknown|capital)?|seriesunknown|(early|later?)?(vc|venture)",
+    "strategic": r"strategic|corporate(minority)?|战略",
+    "private-equity": r"privateequity|pe(growth(expansion)?)?|growthequity|私募股权",
+    "debt": r"debt(general)?|venturedebt|(term)?loan|债权",
     "grant": r"grant",
     "crowdfunding": r"(equity|product)?crowd|(股权)?众筹",
-    "acquisition": r"acquisition|m&a|并购|收购",
-    "ipo": r"ipo(上市)?|上市",
-    "post-ipo": r"postipo(equity|debt|secondary)?|(ipo)?上市后|上市公司定增",
+    "acquisition": r"acquisitions?|acquired(by.*)?|acq(pending|p2p|fin|talent)|acquihired?|m&a"
+    r"|merged|mergers?((&|and)?acquisitions?|ofequals)?"
+    r"|(leveraged|management|secondary)?buyout(lbo)?|[lm]bo|takeover|takeprivate|publictoprivate|corporatemajority|tradesale"
+    r"|被?(战略|全资)?(并购|收购)|合并|兼并|私有化",
+    "ipo": r"(spac)?ipo(上市)?|initialpublicoffering(ipo)?|(direct|public)?listing"
+    r"|listed|wentpublic|(de)?spac(merger)?|reverse(merger|takeover)|rto"
+    r"|(已|借壳|[a港美]股|主板|[科创业]{2}板)?上市"
+    r"|新[三四]板(挂牌|上市)?|挂牌|基石",
+    "post-ipo": r"postipo(equity|debt|secondary)?|(spac)?pipe|spacprivateplacement"
+    r"|(2nd|second(ary)?|followon)publicoffering|public2ndoffering|(ipo)?上市后"
+    r"|(上市公司|新三板)?(定增|定向增发)",
 }
+DEFINITE_STAGES = tuple(stage for stage in _SPELLINGS if stage != "venture")
+"""The usual stages that say more than that a round took place."""
 _PATTERN = re.compile("|".join(f"(?P<s{i}>{p})" for i, p in enumerate(_SPELLINGS.values())))
 _FILLER = re.compile(r"[-_/.()–]|round|stage|funding|financing|investment|extension|轮|融资|投资")
 
