@@ -12,7 +12,7 @@ from firstcheck_client.methods import Method, Methods
 from firstcheck_index.errors import BadInput, FirstcheckError
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.reading.table import Source
+from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.index import Origin, index_in_process
 from firstcheck_index.models.registry import parse_models
 from firstcheck_index.progress import Progress, silent

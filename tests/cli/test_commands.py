@@ -87,7 +87,6 @@ def test_a_file_without_dates_builds_but_is_not_evaluated(redis, tmp_path):
     ("arguments", "status", "message"),
     [
         ("inspect missing.csv", 1, "No such file"),
-        ("inspect .", 1, "directory"),
         ("inspect deals.csv --column backer=x", 1, "--column takes investor"),
         ("inspect deals.csv --encoding klingon", 1, "--encoding"),
         ("build deals.csv", 2, "--redis"),

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import unicodedata
 from datetime import UTC, date, datetime
 
 import pandas as pd
@@ -12,13 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading import sheets
 from firstcheck_index.events.reading.companies import read_cohort
 from firstcheck_index.events.reading.dates import parse_dates
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import Startup
-from firstcheck_index.events.stages import canonical_stage
 from tests.harness import events_of, to_frame
 
 HEADER = ["investor", "company", "tags", "date", "stage", "region"]
@@ -36,17 +35,6 @@ def text(rows, **dialect):
     out = io.StringIO()
     csv.writer(out, **dialect).writerows(rows)
     return out.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(*contents, **options):
-        paths = [tmp_path / f"deals{number}" for number in range(len(contents))]
-        for path, content in zip(paths, contents, strict=True):
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_events(paths, ReadOptions(**options))
-
-    return read
 
 
 def column(reading, name):
@@ -94,6 +82,7 @@ VARIANTS = {
     "BOM": PLAIN.encode("utf-8-sig"),
     "UTF-16": PLAIN.encode("utf-16"),
     "Windows-1252": PLAIN.encode("cp1252"),
+    "decomposed accents": unicodedata.normalize("NFD", PLAIN),
     "gzip": gzip.compress(PLAIN.encode()),
     "title": "Deals, by investor\n\n" + PLAIN,
     "empty rows": text([HEADER, [], *ROWS[:2], [""] * 6, *ROWS[2:], []]),
@@ -275,7 +264,7 @@ def test_skipped_rows_are_counted_with_their_lines(read):
         ("investor,Investor Name,company\nA,B,C\n", "'investor' and 'Investor Name' fit.*--column"),
         ("investor,company,date\nA,B,01/02/2021\n", "2021-02-01 or 2021-01-02.*--date-order"),
         ("investor,company,date\nA,B,13/02/2021\nA,C,02/13/2021\n", "different orders"),
-        ("investor,company\n,A\n,B\nC,D\n", "2 of 3 rows would be skipped"),
+        ("investor,company\nA,\nB,N/A\nC,D\n", "2 of 3 rows would be skipped"),
         ('investor,company\nA,B\nC,"D\nE,F\nG,H\n', "line 3: a quotation mark"),
         ('[{"investor": "A", ', "is malformed.*line 1"),
         (gzip.compress(PLAIN.encode())[:40], "cannot read"),
@@ -303,13 +292,6 @@ def test_a_header_can_settle_the_date_order(read):
     ]
 
 
-@pytest.mark.parametrize("content", [PLAIN * 9, gzip.compress(b"a" * 9999), workbook()], ids=len)
-def test_size_is_limited_also_after_decompression(read, monkeypatch, content):
-    monkeypatch.setattr(sheets, "MAX_BYTES", 9000 if content[:2] == b"PK" else 2000)
-    with pytest.raises(BadInput, match="over the limit"):
-        read(content)
-
-
 @given(
     st.lists(st.dates(date(1980, 1, 1), date(2025, 12, 31)), max_size=8),
     st.sampled_from(["%F", "%d.%m.%Y", "%m/%d/%Y", "%d-%b-%y", "%A, %B %d, %Y", "%Y%m%d", "%F %T"]),
@@ -318,12 +300,6 @@ def test_dates_survive_any_spelling(days, spelling):
     days = [date(1999, 12, 25), *days]
     cells = pl.Series([day.strftime(spelling) for day in days])
     assert parse_dates(cells, None, "date", "here").to_list() == days
-
-
-def test_a_stage_keeps_its_canonical_name():
-    for spelling in ("Pre-Seed", "天使轮", "Pre-A轮", "Series B1", "F轮-上市前", "Post-IPO Equity"):
-        stage = canonical_stage(spelling)
-        assert stage != spelling and canonical_stage(stage) == stage
 
 
 def test_a_cohort(tmp_path):

@@ -1,143 +1,117 @@
-"""Which column holds what, from one table of aliases."""
+"""Which column has which role, judged by its header and by its cells."""
 
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
-
-from rapidfuzz.distance import OSA
+from dataclasses import dataclass
+from functools import cache
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading.sheets import Sheet
-
-# Aliases are separated by "|", and " > " starts a group that counts only if no earlier one fits.
-# Letter case, punctuation, plurals and bracketed remarks do not matter.
-_ALIASES = {
-    "investor": "investor|investor name|other investor|all investor|participating investor"
-    "|investor list|name of investor|投资方|投资人|投资机构|投资者|投资方名称|投资机构名称"
-    " > backer|funder|co investor|vc|vc firm|venture firm|investment firm|funded by|跟投方|跟投"
-    " > fund|fund name|firm|firm name|participant|机构|机构名称",
-    "lead": "lead investor|lead investor name|lead|led by|领投|领投方|领投机构",
-    "investor_id": "investor id|investor uuid|investor permalink|investor object id|投资方id",
-    "company": "company|company name|startup|startup name|organization|organization name"
-    "|organisation|organisation name|org name|investee|investee name|investee shortname"
-    "|target company|portfolio company|funded company|company brand"
-    "|公司|公司名|公司名称|公司简称|企业|企业名称|企业简称|项目|项目名|项目名称|融资方|被投公司"
-    "|被投企业|融资企业|融资公司|受资方"
-    " > investee fullname|project|project name|target|brand|recipient|公司全称|企业全称"
-    " > name|名称",
-    "company_id": "company id|company uuid|company permalink|organization id|organization uuid"
-    "|organization permalink|org id|org uuid|startup id|investee id|funded object id|公司id"
-    " > organization name url",
-    "tags": "tag|标签|行业标签 > industry|category list|industry vertical|行业|所属行业|行业领域"
-    "|行业分类 > category|category code > sector > vertical|market|field|category group list"
-    "|category group|industry group|keyword|segment|领域|所属领域|赛道|分类",
-    "date": "date|announced date|announced on|announcement date|date announced|funded at"
-    "|funding date|deal date|round date|investment date|date of funding|transaction date"
-    "|日期|时间|融资时间|融资日期|投资时间|投资日期|获投时间"
-    " > announced|closed on|close date|closing date|last funding date|time|timestamp|when"
-    "|发布时间|披露时间|披露日期",
-    "year": "year|funded year|funding year|founding round year|deal year|年|年份",
-    "month": "month|funded month|funding month|deal month|月|月份",
-    "day": "day|funded day|funding day|deal day|日",
-    "stage": "stage|round|series|funding type|funding round type|round type|investment type"
-    "|round name|轮次|融资轮次|投资轮次|获投轮次 > funding round|funding stage|investment stage"
-    "|deal stage|deal type|round series|last funding type|阶段|融资阶段|投资阶段",
-    "region": "region|地区|区域|所在地区 > location|city location|place|headquarters|hq"
-    "|headquarters location|hq location|所在地|地点|地域 > state|state code|province|省份|省"
-    " > city|城市|所在城市 > country|country code|国家",
-}
-ROLES = tuple(_ALIASES)
-_OF_THE_COMPANY = re.compile(r"^(company|organi[sz]ation|org|startup|investee|公司|企业|项目)")
-# Such as "Top 5 Investors" or "Date Raised", but not "Number of Investors" or "Founded Date".
-_LAST_RESORT = {
-    "lead": "lead.*investor$",
-    "investor": "(investor|投资方|投资机构)$",
-    "date": "^date|date$|(日期|时间)$",
-}
-_SOMETHING_ELSE = re.compile(
-    "^(no|num|total|is|ha)|count|found|incorp|creat|update|ipo|exit|成立|更新"
-)
-_NUMBERED = ("investor", "tags")
+from firstcheck_index.events.reading import contents
+from firstcheck_index.events.reading.headers import HINTED, Meaning, key_of, meanings_of
+from firstcheck_index.events.reading.layouts import LAYOUT_HEADERS, layout_of
+from firstcheck_index.events.reading.roles import ROLES
+from firstcheck_index.events.reading.sheets import RoleOf, Sheet
 
 
-def _key(header: str) -> str:
-    """
-    >>> _key("leadInvestors (if any)"), _key("Date dd/mm/yyyy"), _key("Industries")
-    ('leadinvestor', 'date', 'industry')
-    """
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header)).casefold()
-    text = re.sub(r"\(.*?\)|\[.*?\]|\b([dmy]{2,4}[-/.]){2}[dmy]{2,4}\b", " ", text)
-    return "".join(re.sub("s$", "", re.sub("ies$", "y", w)) for w in re.findall(r"[^\W_]+", text))
+@dataclass(frozen=True)
+class _Candidate:
+    column: int
+    meaning: Meaning
+    filled: float
+    """How many rows have a value, placeholders aside."""
+    suits: bool
 
 
-_KNOWN = {
-    _key(alias): (role, 2 * tier)
-    for role, aliases in _ALIASES.items()
-    for tier, group in enumerate(aliases.split(" > "))
-    for alias in group.split("|")
-}
+def role_finder(named: Mapping[str, str]) -> RoleOf:
+    """Tells a role that a header may have, given the headers that the user `named`."""
+    typed = {header.strip().casefold(): role for role, header in named.items() if header}
 
+    @cache
+    def role_of(header: str) -> str:
+        usual = next((meaning.role for meaning in meanings_of(header)), "")
+        return (
+            typed.get(header.strip().casefold()) or usual or LAYOUT_HEADERS.get(key_of(header), "")
+        )
 
-def _meaning(header: str) -> tuple[str, int]:
-    """A header's role, or "", and how loosely it fits."""
-    key = _key(header[:100])
-    if key in _KNOWN:
-        return _KNOWN[key]
-    for bare, roles in (
-        (_OF_THE_COMPANY.sub("", key), ("tags", "stage", "region")),
-        (key.rstrip("0123456789"), _NUMBERED),
-    ):
-        if _KNOWN.get(bare, ("", 0))[0] in roles:
-            return _KNOWN[bare]
-    for alias, (role, tier) in _KNOWN.items():
-        if len(alias) >= 8 and OSA.distance(key, alias, score_cutoff=1) == 1:
-            return role, tier + 1
-    for role, pattern in _LAST_RESORT.items():
-        if re.search(pattern, key) and not _SOMETHING_ELSE.search(key):
-            return role, 50
-    return "", 0
-
-
-def header_score(row: Sequence[str], named: Mapping[str, str]) -> int:
-    """How many roles a row would fill as the header."""
-    roles = {_meaning(cell)[0] for cell in row[:200] if cell} - {""}
-    return len(roles | {role for role, header in named.items() if find_header(row, header)})
+    return role_of
 
 
 def find_header(header: Sequence[str], wanted: str) -> list[int]:
     """The first column with a header as the user typed it."""
     wanted = wanted.strip().casefold()
-    return [i for i, cell in enumerate(header) if wanted and cell.strip().casefold() == wanted][:1]
+    return [at for at, text in enumerate(header) if wanted and text.casefold() == wanted][:1]
 
 
 def choose_columns(sheet: Sheet, named: Mapping[str, str]) -> dict[str, list[int]]:
-    """The columns of each role. Only numbered ones, "Investor 1", "Investor 2", share a role."""
-    chosen = {role: find_header(sheet.header, header) for role, header in named.items()}
-    chosen = {role: found for role, found in chosen.items() if found or not named[role]}
+    """The columns of each role, best first. The user's word counts most, and then the vendor's."""
+    keys = [*map(key_of, sheet.header)]
+    chosen = {
+        role: [keys.index(key_of(header))] if header and key_of(header) in keys else []
+        for role, header in layout_of(sheet.header).columns.items()
+    }
+    chosen |= {name: [] for name, role in ROLES.items() if named.get(role.part_of) == ""}
+    for role, header in named.items():
+        if (found := find_header(sheet.header, header)) or not header:
+            chosen[role] = found
+
     taken = {column for found in chosen.values() for column in found}
-    fits: dict[str, list[tuple[int, int]]] = {}
-    for column, header in enumerate(sheet.header):
-        role, looseness = _meaning(header)
-        if role and role not in chosen and column not in taken:
-            empty = sheet.cells.to_series(column).null_count() == sheet.cells.height
-            fits.setdefault(role, []).append((looseness + 100 * empty, column))
-    for role, found in fits.items():
-        best = [column for looseness, column in found if looseness == min(found)[0]]
-        headers = [sheet.header[column].strip() for column in best]
-        numbered = role in _NUMBERED and len({_key(h).rstrip("0123456789") for h in headers}) == 1
-        first, *rivals = (sheet.cells.to_series(column) for column in best)
-        if not numbered and not all(first.equals(rival) for rival in rivals):
-            raise BadInput(
-                f"{sheet.name}: {' and '.join(map(repr, headers))} fit the {role} column equally;"
-                f' choose with --column {role}="{headers[0]}"'
-            )
-        chosen[role] = best if numbered else best[:1]
+    candidates: dict[str, list[_Candidate]] = {}
+    for column in sorted({*range(len(sheet.header))} - taken):
+        if candidate := _judge(sheet, column):
+            candidates.setdefault(candidate.meaning.role, []).append(candidate)
+    for role, rivals in candidates.items():
+        if role not in chosen:
+            chosen[role] = _best(sheet, rivals)
     return {role: chosen[role] for role in ROLES if chosen.get(role)}
 
 
-def missing_column(sheet: Sheet, role: str, chosen: Mapping[str, list[int]]) -> str:
-    """What to tell the user when no column fits a role."""
-    used = {column for found in chosen.values() for column in found}
-    spare = [repr(h.strip()[:40]) for i, h in enumerate(sheet.header) if h and i not in used]
-    among = f" (unused: {', '.join(spare[:15])}{', ...' * (len(spare) > 15)})" if spare else ""
-    return f'{sheet.name} has no {role} column{among}; name one with --column {role}="HEADER"'
+def _judge(sheet: Sheet, column: int) -> _Candidate | None:
+    """A column in the role that its header and cells agree on, if there is one."""
+    cells = sheet.cells.to_series(column)
+    sample = contents.sample_of(cells)
+    filled = cells.count() * len(sample) / max(len(contents.spread_of(cells)), 1)
+    meanings = meanings_of(sheet.header[column])
+    # Of "lead" and "lead_flag", the later is the narrower.
+    for meaning in reversed(meanings):
+        if len(sample) and ROLES[meaning.role].holds(sample):
+            return _Candidate(column, meaning, filled, suits=True)
+    for meaning in meanings:
+        sure = meaning.looseness < HINTED and not ROLES[meaning.role].strict
+        if sure or not len(sample):
+            return _Candidate(column, meaning, filled, suits=False)
+    return None
+
+
+def _best(sheet: Sheet, candidates: list[_Candidate]) -> list[int]:
+    """The best of a role's columns, and those that add to it."""
+    candidates = [it for it in candidates if it.suits] or candidates
+    candidates = [it for it in candidates if it.meaning.looseness < HINTED] or candidates
+    fullest = max(it.filled for it in candidates)
+    rivals = [it for it in candidates if not it.meaning.adds]
+    rivals = [it for it in rivals if it.filled >= fullest / 2] or rivals
+    closest = min((it.meaning.looseness for it in rivals), default=0)
+    rivals = [it for it in rivals if it.meaning.looseness == closest]
+    rivals = [it for it in rivals if it.filled >= 0.8 * max(rival.filled for rival in rivals)]
+    _refuse_tie(sheet, rivals)
+
+    used = sorted([*rivals[:1], *(it for it in candidates if it.meaning.adds)], key=_looseness)
+    # Beside "Other Investors", a mere "Fund" is something else. So is "Sector" beside "Tag 1".
+    return [
+        it.column for it in used if it.meaning.adds or _looseness(it) <= _looseness(used[0]) + 1
+    ]
+
+
+def _looseness(candidate: _Candidate) -> float:
+    return candidate.meaning.looseness
+
+
+def _refuse_tie(sheet: Sheet, rivals: list[_Candidate]) -> None:
+    """Rivals must hold the same cells, unless any of them will do."""
+    columns = [sheet.cells.to_series(it.column) for it in rivals]
+    if all(columns[0].equals(other) for other in columns[1:]):
+        return
+    role, headers = rivals[0].meaning.role, [sheet.header[it.column] for it in rivals]
+    if not ROLES[role].any_will_do:
+        raise BadInput(
+            f"{sheet.name}: {' and '.join(map(repr, headers))} fit the {role} column equally;"
+            f' choose with --column {role}="{headers[0]}"'
+        )

@@ -1,27 +1,24 @@
 """Files with one company a row: the `--companies` file, and a cohort of startups."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading.columns import find_header
 from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.reading.table import Source, Table, open_tables
+from firstcheck_index.events.reading.reshaping import COMPANY_ROLES, with_own_id
+from firstcheck_index.events.reading.sources import Source
+from firstcheck_index.events.reading.table import Table, open_tables
+from firstcheck_index.events.reading.traits import COMPANY_TRAITS, ROUND_TRAITS, traits_of
 from firstcheck_index.events.split import Startup
 from firstcheck_index.vocabulary import fold
 
 
-def open_companies(source: Source, options: ReadOptions) -> Table:
-    """The sheet that says the most about companies. Here a bare "id" is the company's."""
+def open_companies(source: Source, options: ReadOptions, ids: pl.Series | None = None) -> Table:
+    """The sheet that says the most about companies. `ids` are those that it should know."""
     table = max(open_tables(source, options), key=lambda table: len(table.columns))
-    if "company_id" not in table.columns and "company_id" not in options.columns:
-        bare = [i for h in ("permalink", "uuid", "id") for i in find_header(table.sheet.header, h)]
-        if bare:
-            table = replace(table, columns={**table.columns, "company_id": bare[:1]})
-    if not {"company", "company_id"} & table.columns.keys():
+    table = with_own_id(table, "company_id", ids)
+    if not table.has(*COMPANY_ROLES):
         raise BadInput(table.lacks("company"))
-    if not {"tags", "stage", "region"} & table.columns.keys():
+    if not table.has(*COMPANY_TRAITS, *ROUND_TRAITS):
         raise BadInput(table.lacks("tags"))
     return table
 
@@ -32,7 +29,9 @@ def add_traits(deals: pl.DataFrame, companies: Table) -> tuple[pl.DataFrame, int
     A deal is matched by id if it has one that the file knows, and otherwise by name, unless the
     file has that name under several ids.
     """
-    traits = companies.traits().with_columns(id_key=_keys("company_id"), name_key=_keys("company"))
+    traits = traits_of(companies).with_columns(
+        id_key=_keys("company_id"), name_key=_keys("company")
+    )
     deals = deals.with_columns(id_key=_keys("company_id"), name_key=_keys("company"))
     by_id = deals["id_key"].is_in(traits["id_key"].drop_nulls().implode()).fill_null(False)
     deals = deals.with_columns(
@@ -71,12 +70,12 @@ def read_cohort(source: Source, options: ReadOptions) -> list[tuple[str, Startup
     """The name and description of each startup in a file. Investors there have said yes."""
     table = open_companies(source, options)
     sheet = table.sheet
-    if sheet.overflows.any():
-        line = sheet.lines.filter(sheet.overflows)[0]
-        raise BadInput(f"{sheet.name} line {line} has more cells than the header; quote its lists")
-    backers = [c.to_list() for r in ("investor", "lead") for c in table.lists(r, "investor")]
+    for line, fault in sheet.broken.items():
+        raise BadInput(f"{sheet.name} line {line} has {fault}; quote its lists")
+    lists = [*table.lists("investor", "investor"), *table.lists("lead", "investor")]
+    backers = [column["name"].to_list() for column in lists]
     cohort = []
-    for at, (name, own_id, tags, stage, region) in enumerate(table.traits().rows()):
+    for at, (name, own_id, tags, stage, region) in enumerate(traits_of(table).rows()):
         committed = tuple(filter(None, (name for column in backers for name in column[at] or ())))
         startup = Startup(tuple(filter(None, tags)), stage or "", region or "", committed)
         if name or own_id or startup != Startup():

@@ -15,14 +15,19 @@ _MONTHS = (
 )
 _EXCEL_EPOCH = date(1899, 12, 30)
 _TIME = (
-    r"(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|gmt)?([+-][\d:]+)?"
+    r"(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|gmt)? ?([+-][\d:]+)?"
+)
+# As in 20200105120000. A Unix time that starts like this would be before 1977 or after 2029.
+_COMPACT_TIME = (
+    r"^((19|20)\d\d(0[1-9]|1[0-2])[0-3]\d)"
+    r"([T _-]?(\d{2}|\d{4}|\d{6}|\d{9}))?(\.\d+)?(Z|[+-][\d:]+)?$"
 )
 
 
 def parse_dates(cells: pl.Series, order: str | None, header: str, where: str) -> pl.Series:
     """The date in each cell, or null. A missing month or day counts as the first."""
     distinct = cells.drop_nulls().unique().sort()
-    texts = _unix_as_iso(distinct).str.replace(_TIME, " ")
+    texts = _without_times(distinct)
     spellings = texts.unique(maintain_order=True).to_list()
     readings = {o: [_read(spelling, o) for spelling in spellings] for o in ORDERS}
     if order is None:
@@ -32,6 +37,18 @@ def parse_dates(cells: pl.Series, order: str | None, header: str, where: str) ->
     dates = pl.Series(readings[order], dtype=pl.Date)
     dates = texts.replace_strict(spellings, dates, default=None, return_dtype=pl.Date)
     return cells.replace_strict(distinct, dates, default=None, return_dtype=pl.Date)
+
+
+def is_date(cells: pl.Series) -> pl.Series:
+    """Whether each cell is a date in some order."""
+    texts = _without_times(cells)
+    return pl.Series(
+        [any(_read(text, order) for order in ORDERS) for text in texts], dtype=pl.Boolean
+    )
+
+
+def _without_times(cells: pl.Series) -> pl.Series:
+    return _unix_as_iso(cells.str.replace(_COMPACT_TIME, "${1}")).str.replace(_TIME, " ")
 
 
 def _unix_as_iso(texts: pl.Series) -> pl.Series:

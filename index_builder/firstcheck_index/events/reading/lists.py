@@ -1,87 +1,169 @@
-"""Cells that hold several names, with the separator decided once per column."""
+"""Cells that hold several names, with the separators decided once per column."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import polars as pl
 
-from firstcheck_index.events.reading.names import names_in
+from firstcheck_index.events.reading.names import CLAUSE_END, LEAD_MARK, names_in
 from firstcheck_index.events.reading.sheets import ITEM_END
 
-_COMMA = "[,，、]"
-# Each separator's pattern, with its weight as evidence: names often hold a comma or " | ", but
-# seldom a semicolon or a bare "|".
-_SEPARATORS = (
-    ("|", r"\|", r"\S\|\S", 3),
-    (";", "[;；]", r"[;；]\s*\S", 3),
-    (",", _COMMA, _COMMA + r"\s*\S", 1),
-    ("|", r"\|", r"\|", 1),
-    ("line break", r"\n", r"\S\s*\n\s*\S", 1),
-    ("/", "[/／]", "[/／]", 0.2),
-)
+
+@dataclass(frozen=True)
+class _Separator:
+    pattern: str
+    weight: float
+    """As evidence of a list: names often hold a comma, but seldom a semicolon. One without weight
+    counts only where it stands between names that are known from other cells."""
+    in_tags: bool = True
+    alone: bool = False
+    """Whether it is part of a name in a column that has another separator."""
+
+
+_SEPARATORS = {
+    "|": _Separator(r"\|", 3),
+    ";": _Separator("[;；]", 3),
+    "++": _Separator(r"\+\+", 3, in_tags=False),
+    ",": _Separator("[,，、]", 1),
+    " | ": _Separator(r"\s\|\s", 1),
+    " + ": _Separator(r"\s\+\s", 1),
+    "line break": _Separator(r"\n", 1),
+    "/": _Separator("[/／]", 0.2),
+    "+": _Separator(r"\+", 0, in_tags=False),
+    " and ": _Separator(r"\sand\s", 0, in_tags=False, alone=True),
+    " & ": _Separator(r"\s&\s", 0, in_tags=False, alone=True),
+    "·": _Separator(r"\s[·•]\s|\t", 0),
+}
 _KEPT_COMMA = "\ue000"
+_MOST_INNER_COMMAS = 10
 _SUFFIX = (
     r"(?i),(\s*(l\.?l\.?[cp]|l\.?p|inc|ltd|limited|co|corp|plc|gmbh|pte|pty|s\.a|n\.a|p\.c|[js]r"
-    r"|ii|iii|iv|m\.?d|ph\.?d|esq|cfa|cpa|mba)\b\.?\s*([,(]|$))"
+    r"|ii|iii|iv|m\.?d|ph\.?d|esq|cfa|cpa|mba)\b\.?\s*([,;|+(，、；\n]|$))"
 )
 _AND_THE_REST = (
     r"(?i)\s*(&|\band\b|\+)\s*(\d+ )?(others?|more|existing|several|undisclosed|unnamed|group of"
-    r"|angel investors)\b[^,;|]*$|等\d*家?(机构|投资[方人者])?$|(联合|独家)?[领跟]投$"
+    r"|angel investors)\b[^,;|]*$|^\s*\d+ (others|angels)$|等\d*家?(机构|投资[方人者])?$"
 )
 _PARTNERSHIP = r"^(\w+, )+\w+ (&|and) \w"
 """As in "Hale, Dunn & Partners"."""
+_SURNAME_FIRST = r"^((van|von|de|der|la|le|di) )*[\w'’-]+, [\w'’.-]+( \w\.?)?$"
+"""As in "Marn, Jo"."""
 _LONGEST_TAG = 8
 """In words. Anything longer is a description."""
 
 
-def choose_separator(cells: pl.Series, plural: bool, shared_deals: float) -> str:
-    """What separates the names in a column's cells, or "none".
+def choose_separators(cells: pl.Series, kind: str, plural: bool, shared_deals: float) -> list[str]:
+    """What separates the names in a column's cells, the main separator first.
 
-    A list shows itself by parts that recur in other cells, or by being common. A table with one
-    investor a row shows itself by `shared_deals`, the share of rows that repeat an earlier deal.
+    `plural` says whether the header promises lists. `shared_deals` is the share of rows that repeat
+    an earlier deal, by which a table with one investor a row shows itself.
     """
     cells = cells.drop_nulls()
     cells = cells.gather_every(len(cells) // 60_000 + 1).str.strip_chars()
     if cells.str.contains(ITEM_END, literal=True).any():
-        return "list"
-    if len(cells) and cells.str.contains(r"(?s)^(\[.*\]|\{.*\})$").sum() > len(cells) / 2:
-        return "brackets"
+        return ["list"]
+    if cells.str.contains(r"(?s)^(\[.*\]|\{.*\})$").sum() > len(cells) / 2:
+        return ["brackets"]
     cells = _keep_inner_commas(cells)
-    weights = [int(cells.str.contains(sign).sum()) * weight for _, _, sign, weight in _SEPARATORS]
-    name, pattern, sign, _ = _SEPARATORS[weights.index(max(weights))]
-    if not max(weights):
-        return "none"
-    share = int(cells.str.contains(sign).sum()) / len(cells)
-    parts = _parts(cells.unique(), pattern).with_columns(
-        recurs=pl.col("name").str.strip_chars().str.to_lowercase().is_duplicated()
+    possible = [name for name, it in _SEPARATORS.items() if kind == "investor" or it.in_tags]
+    shares = {name: _share_with(cells, name) for name in possible}
+    possible = [name for name in possible if shares[name]]
+    weighty = [name for name in possible if _SEPARATORS[name].weight]
+    main = max(weighty, key=lambda name: shares[name] * _SEPARATORS[name].weight, default=None)
+    chosen = [main] if main and _separates(cells, main, kind, plural, shared_deals) else []
+    for name in possible:
+        if name in chosen or (chosen and _SEPARATORS[name].alone):
+            continue
+        if name == "/" and kind != "investor":  # "VR" and "AR" are tags, and so is "VR/AR".
+            continue
+        if not chosen and shares[name] <= shared_deals:
+            continue
+        # In typed lists of investors, a comma that is common mostly stands between names.
+        likely = bool(chosen) and name == "," and kind == "investor" and shares[name] >= 0.1
+        names = _parts(cells.unique(), chosen)["name"]
+        if (chosen and name == ";") or _joins_names(names, name, likely):
+            chosen.append(name)
+    return chosen
+
+
+def _share_with(cells: pl.Series, separator: str) -> float:
+    """The share of cells in which a separator stands between two things."""
+    pattern = _SEPARATORS[separator].pattern
+    sign = r"\S\|\S" if separator == "|" else rf"\S\s*({pattern})\s*\S"
+    return int(cells.str.contains(sign).sum()) / max(len(cells), 1)
+
+
+def _separates(cells: pl.Series, name: str, kind: str, plural: bool, shared_deals: float) -> bool:
+    """A list shows itself by parts that recur in other cells, or by being common."""
+    share = _share_with(cells, name)
+    distinct = cells.unique()
+    parts = _parts(distinct, [name]).with_columns(
+        pl.col("name").str.strip_chars().str.to_lowercase()
     )
-    lists = parts.group_by("cell").agg(pl.col("recurs").any(), pl.len()).filter(pl.col("len") > 1)
-    recurring = lists["recurs"].sum() >= lists.height / 2
+    listed = pl.len().over("cell") > 1
+    lists = parts.with_columns(recurs=pl.col("name").is_duplicated()).filter(listed)
+    count = lists["cell"].n_unique()
+    recurring = lists.filter("recurs")["cell"].n_unique() >= count / 2
     if name == "/":
         # Tags such as "VR/AR" are common, so a slash needs much evidence.
-        return name if recurring and share >= 0.3 and lists.height >= 10 else "none"
-    if name != "," and share >= 0.05:
-        return name
+        return recurring and share >= 0.3 and count >= 10
+    if name == "," and kind == "investor" and _are_people(distinct, plural):
+        return False
+    if name not in (",", " + ") and share >= 0.05:
+        return True
     if share <= shared_deals:
-        return name if recurring and share >= 0.02 else "none"
+        return recurring and share >= 0.02
     share -= int(cells.str.contains(_PARTNERSHIP).sum()) / len(cells)
-    return name if recurring or plural or share >= 0.25 else "none"
+    return recurring or plural or share >= 0.25
 
 
-def split_cells(cells: pl.Series, separator: str, kind: str) -> pl.DataFrame:
-    """Each `name` in each `cell`, by position. A placeholder keeps its place, as a null."""
-    if separator == "none":
-        parts = cells.to_frame("name").with_row_index("cell")
-    elif separator == "list":
-        parts = _parts(cells.str.strip_suffix(ITEM_END), ITEM_END)
-    elif separator == "brackets":
+def _are_people(cells: pl.Series, plural: bool) -> bool:
+    """Whether the commas are those of "Marn, Jo": no surname is also a first name or a whole cell.
+
+    One or two such cells among few others, or under a plural header, are more likely a list.
+    """
+    with_comma = cells.filter(cells.str.contains(",", literal=True))
+    people = with_comma.filter(with_comma.str.contains(_SURNAME_FIRST))
+    partnerships = int(with_comma.str.contains(_PARTNERSHIP).sum())
+    if len(people) + partnerships < 0.8 * len(with_comma) or not len(people):
+        return False
+    surnames, first_names = ({*people.str.split(", ").list.get(at)} for at in (0, 1))
+    if surnames & first_names or (surnames | first_names) & {*cells}:
+        return False
+    return len(people) < len(cells) / 4 or (len(people) > 2 and not plural)
+
+
+def _joins_names(names: pl.Series, separator: str, likely: bool) -> bool:
+    """Whether most of what a separator would cut from these names is known from other cells.
+
+    For a `likely` separator it is enough to have two words, as "Marn" of "Marn, Jo" has not.
+    """
+    names = names.str.strip_chars().str.to_lowercase().unique()
+    joined = names.filter(names.str.contains(_SEPARATORS[separator].pattern))
+    parts = _parts(joined, [separator])["name"].str.strip_chars()
+    # One word, such as "Capital", recurs by chance.
+    two_words = parts.str.contains(r" |\p{Han}{3}")
+    known = parts.is_in(names.implode()) | (two_words & (parts.is_duplicated() | likely))
+    return 2 * int(known.sum()) > len(parts)
+
+
+def split_cells(cells: pl.Series, separators: Sequence[str], kind: str) -> pl.DataFrame:
+    """Each `name` in each `cell`, by position, and whether it is marked as having `led`.
+
+    A placeholder keeps its place, as a null.
+    """
+    if "list" in separators:
+        parts = _parts(cells.str.strip_suffix(ITEM_END), [])
+    elif "brackets" in separators:
         items = cells.str.strip_chars(" []{}").str.extract_all(r""""[^"]*"|'[^']*'|[^,\s][^,]*""")
         parts = _exploded(items).with_columns(pl.col("name").str.strip_chars("'\""))
     else:
-        patterns = {name: pattern for name, pattern, _, _ in _SEPARATORS}
-        pattern = patterns.get(separator, re.escape(separator))
-        parts = _parts(_keep_inner_commas(cells) if separator == "," else cells, pattern)
-    if kind == "investor" and separator in (",", ";"):
-        parts = _split_last_pair(parts)
+        parts = _parts(_keep_inner_commas(cells) if "," in separators else cells, separators)
+    if kind == "investor":
+        parts = _with_leads(parts, listed=bool(separators))
+        if {",", ";"} & {*separators}:
+            parts = _split_last_pair(parts)
     spellings = parts["name"].drop_nulls().unique()
     names = names_in(spellings.str.replace_all(_KEPT_COMMA, ",", literal=True), kind)
     parts = parts.with_columns(
@@ -94,16 +176,35 @@ def split_cells(cells: pl.Series, separator: str, kind: str) -> pl.DataFrame:
     return parts
 
 
+def _with_leads(parts: pl.DataFrame, listed: bool) -> pl.DataFrame:
+    """Say who `led`. Outside lists, a rare closing 领投 is how the source spells that name."""
+    name = pl.col("name").str.strip_chars()
+    parts = parts.with_columns(led=name.str.contains(LEAD_MARK))
+    ends_clause = name.str.contains(CLAUSE_END)
+    if (parts.select(ends_clause.mean()).item() or 0) <= (0 if listed else 0.01):
+        return parts
+    in_clause = pl.when(ends_clause).then(name.str.ends_with("领投")).backward_fill().over("cell")
+    led = pl.col("led") | in_clause.fill_null(False)
+    return parts.with_columns(name.str.replace(CLAUSE_END, ""), led=led)
+
+
 def _keep_inner_commas(cells: pl.Series) -> pl.Series:
     """Hide the commas of "Acme Co., Ltd" and of "Acme (Berlin, Paris)" from the split."""
-    for _ in range(2):
-        cells = cells.str.replace_all(_SUFFIX, _KEPT_COMMA + "${1}")
-        cells = cells.str.replace_all(r"(\([^(),]*),([^()]*\))", "${1}" + _KEPT_COMMA + "${2}")
+    for _ in range(_MOST_INNER_COMMAS):
+        hidden = cells.str.replace_all(_SUFFIX, _KEPT_COMMA + "${1}")
+        hidden = hidden.str.replace_all(r"(\([^(),]*),([^()]*\))", "${1}" + _KEPT_COMMA + "${2}")
+        if hidden.equals(cells):
+            break
+        cells = hidden
     return cells
 
 
-def _parts(cells: pl.Series, pattern: str) -> pl.DataFrame:
-    return _exploded(cells.str.replace_all(pattern, ITEM_END).str.split(ITEM_END))
+def _parts(cells: pl.Series, separators: Sequence[str]) -> pl.DataFrame:
+    """Each `name` in each `cell`. A separator that the user made up is taken as it is."""
+    for name in separators:
+        pattern = _SEPARATORS[name].pattern if name in _SEPARATORS else re.escape(name)
+        cells = cells.str.replace_all(pattern, ITEM_END)
+    return _exploded(cells.str.split(ITEM_END))
 
 
 def _exploded(lists: pl.Series) -> pl.DataFrame:

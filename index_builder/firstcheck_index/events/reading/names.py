@@ -15,33 +15,54 @@ _WITHHELD = (
 )
 _CROWD_WORD = (
     r"(a|group|of|consortium|multiple|several|various|other|existing|new|unknown|anonymous|angel"
-    r"|individual|private|institutional|strategic|hni|and|&|\d+)"
+    r"|individual|private|institutional|strategic|hni|and|&|\d+|business|current|previous|returning"
+    r"|some|many|numerous|additional|more|further|local|foreign|prominent|notable"
+    r"|well-known|retail|high[- ]net[- ]worth|the|its|two|three|four|five|unidentified|unspecified)"
 )
+_CROWD_NOUN = "investors?|hnis?|individuals|shareholders?|backers|family offices?|business angels?"
 # A crowd that has no name, such as "Group of angel investors".
 _CROWD = (
-    rf"({_CROWD_WORD} )+(investors?|hnis?|individuals)\.?|(& |and )?others?\.?|angels|hnis?"
-    r"|investors|anonymous|confidential|various|etc\.?|et al\.?|(知名)?个人(投资[者人]|天使)?"
-    r"|天使投资人|其[他它](投资[方者人]|机构)?|匿名(投资[者人])?|等"
+    rf"({_CROWD_WORD} )*({_CROWD_NOUN})\.?|(& |and )?others?\.?"
+    r"|((several|various|multiple|other|some|individual|private|(a )?group of) )*"
+    r"(angels|vcs|funds)|(the )?(founders?|management|employees)|friends (and|&) family"
+    r"|anonymous|confidential|various|etc\.?|et al\.?|(知名)?个人(投资[者人]|天使)?"
+    r"|天使投资人|其[他它](投资[方者人]|机构)?|匿名(投资[者人])?|等|[老原]股东|现有(股东|投资[方者人])"
 )
+_NO_NAME = r"true|false|https?://\S+|(l\.?l\.?[cp]|l\.?p|inc|ltd|limited|gmbh|corp|plc)\.?"
 _LEFTOVERS = "others?|unspecified|misc|miscellaneous|uncategori[sz]ed|其[他它]"
 PLACEHOLDERS = {
-    "investor": f"{_NOTHING}|{_WITHHELD}|{_CROWD}",
+    "investor": f"{_NOTHING}|{_WITHHELD}|{_CROWD}|{_NO_NAME}",
     "company": f"{_NOTHING}|{_WITHHELD}",
     "label": f"{_NOTHING}|{_WITHHELD}|{_LEFTOVERS}",
     "nothing": _NOTHING,
 }
-_ROLE_REMARK = (
-    r"(?i)\s*[(（]((private|angel|individual|existing|new|lead|co-lead) investors?|(co-)?lead"
-    r"|angel|individual|领投|跟投|个人)[)）]$"
+LEAD_MARK = (
+    r"(?i)\s*[(（\[]\s*((co-?)?lead( investor)?|(联合|独家)?领投方?)\s*[)）\]]"
+    r"|\s[-–] lead$|^(co-)?led by\s"
 )
+CLAUSE_END = "(联合|共同|独家|继续)?[领跟参]投$"
+"""As in "A、B领投，C跟投", where it speaks of every name since the last one."""
+_REMARKS = (
+    LEAD_MARK,
+    r"(?i)\s*[(（]((private|angel|individual|existing|new) investors?|angel|individual|participant"
+    r"|follow[- ]on|跟投|个人)[)）]$",
+    # A ticker, as in "Brill Corp (NYS: BRL)".
+    r"\s*\([A-Z]{2,8}: ?[A-Z0-9.]+( [A-Z])?\)",
+)
+# PitchBook puts the partners on a deal right after their firm: "Alder Peak(Jo Marn)".
+_PARTNERS = r"([\p{Latin}\d.)])\([\p{Lu}&&\p{Latin}][^\s()]* ([^()]|\([^()]*\))*\)$"
 
 
 def tidy(text: pl.Series) -> pl.Series:
-    """Without outer, doubled or invisible spaces, and with bytes printed as \\xNN restored."""
+    """Without outer, doubled or invisible spaces, and with accents composed.
+
+    Bytes that were printed as \\xNN are restored.
+    """
     escaped = text.filter(text.str.contains("\\x", literal=True)).unique()
     if len(escaped):
         restored = [re.sub(r"(\\+x[0-9a-f]{2})+", _unescape, cell) for cell in escaped]
         text = text.replace(escaped, restored)
+    text = text.str.normalize("NFC")
     text = text.str.replace_all(r"\\\\n", " ").str.replace_all("[\u200b\ufeff\u00ad]", "")
     return text.str.replace_all(r"[\s\x00-\x1f]{2,}|[[\s\x00-\x1f]&&[^ ]]", " ").str.strip_chars()
 
@@ -54,5 +75,7 @@ def names_in(text: pl.Series, kind: str) -> pl.Series:
     """Each cell tidied, or null where it is one of that kind's `PLACEHOLDERS`."""
     text = tidy(text)
     if kind == "investor":
-        text = text.str.replace(_ROLE_REMARK, "")
+        text = text.str.replace(_PARTNERS, "${1}")
+        for remark in _REMARKS:
+            text = text.str.replace(remark, "")
     return text.set(text.str.contains(f"(?i)^({PLACEHOLDERS[kind]})$").fill_null(False), None)

@@ -1,103 +1,102 @@
 """One sheet, understood: its columns chosen, and each turned into clean values."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Protocol, TypeAlias
 
 import polars as pl
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading.columns import (
-    ROLES,
-    choose_columns,
-    header_score,
-    missing_column,
-)
+from firstcheck_index.events.reading import contents
+from firstcheck_index.events.reading.columns import choose_columns, role_finder
 from firstcheck_index.events.reading.dates import ORDERS, parse_dates
-from firstcheck_index.events.reading.lists import choose_separator, split_cells
+from firstcheck_index.events.reading.headers import meanings_of
+from firstcheck_index.events.reading.lists import choose_separators, split_cells
 from firstcheck_index.events.reading.names import names_in
 from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.reading.sheets import Sheet, frame_sheet, read_sheets
-from firstcheck_index.events.regions import region_of
-from firstcheck_index.events.stages import canonical_stage
-
-
-class PandasFrame(Protocol):
-    def to_json(self, *args: Any, **kwargs: Any) -> Any: ...
-
-
-Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | PandasFrame
+from firstcheck_index.events.reading.roles import ROLES
+from firstcheck_index.events.reading.sheets import GLIMPSE, Sheet
+from firstcheck_index.events.reading.sources import Source, read_sheets
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     sheet: Sheet
     columns: dict[str, list[int]]
+    """The positions of each role's columns, best first."""
     options: ReadOptions
     separators: dict[str, str] = field(default_factory=dict)
     """What each list column was split at, by header."""
 
+    def __len__(self) -> int:
+        return len(self.sheet.lines)
+
+    def has(self, *roles: str) -> bool:
+        """Whether any of the roles has a column."""
+        return any(role in self.columns for role in roles)
+
     def header(self, role: str) -> str:
-        return " + ".join(self.sheet.header[i].strip() for i in self.columns.get(role, []))
+        return " + ".join(self.sheet.header[at] for at in self.columns.get(role, []))
+
+    def unused(self) -> dict[str, pl.Series]:
+        """The first cells of each column without a role, by header."""
+        used = {at for found in self.columns.values() for at in found}
+        held = zip(self.sheet.header, self.sheet.cells.head(GLIMPSE), strict=True)
+        return dict(pair for at, pair in enumerate(held) if at not in used) | self.sheet.glimpses
 
     def lacks(self, role: str) -> str:
-        return missing_column(self.sheet, role, self.columns)
+        """What to tell the user when no column has a role."""
+        spare = []
+        for header, cells in list(self.unused().items())[:16]:
+            meant = any(meaning.role == role for meaning in meanings_of(header))
+            found = meant and contents.instead_of_names(contents.sample_of(cells))
+            spare.append(repr(header[:40]) + (f", which holds {found}" if found else ""))
+        among = f" (unused: {', '.join(spare[:15])}{', ...' * (len(spare) > 15)})" if spare else ""
+        return (
+            f'{self.sheet.name} has no {role} column{among}; name one with --column {role}="HEADER"'
+        )
 
-    def raw(self, role: str) -> pl.Series:
-        """A role's cells as they are; all null if no column has it."""
-        if role in self.columns:
-            return self.sheet.cells.to_series(self.columns[role][0]).rename(role)
-        return pl.repeat(None, self.sheet.cells.height, dtype=pl.String, eager=True).rename(role)
+    def raw(self, role: str) -> list[pl.Series]:
+        """The cells of each of a role's columns as they are, or one column of nulls."""
+        found = [self.sheet.cells.to_series(at).rename(role) for at in self.columns.get(role, [])]
+        return found or [pl.repeat(None, len(self), dtype=pl.String, eager=True).rename(role)]
 
     def values(self, role: str, kind: str, read: Callable[[str], str] | None = None) -> pl.Series:
-        """One value a row, or null for a placeholder. Each distinct cell is read once."""
-        cells = self.raw(role)
-        distinct = cells.drop_nulls().unique()
-        clean = names_in(distinct, kind)
-        if read:
-            clean = pl.Series([text and read(text) for text in clean], dtype=pl.String)
-            clean = names_in(clean, kind)
-        if clean.equals(distinct):
-            return cells
-        return cells.replace_strict(distinct, clean, default=None, return_dtype=pl.String)
+        """One value a row from a role's best column. See `clean_values`."""
+        return clean_values(self.raw(role)[0], kind, read)
 
-    def lists(self, role: str, kind: str, shared_deals: float = 0) -> Iterator[pl.Series]:
-        """For each of a role's columns, the list of names in each row."""
-        for column in self.columns.get(role, []):
-            header, cells = self.sheet.header[column].strip(), self.sheet.cells.to_series(column)
-            separator = self.options.separators.get("investor" if role == "lead" else role)
-            plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
-            separator = separator or choose_separator(cells, plural, shared_deals)
-            if role == "investor_id" and separator == "/":
-                separator = "none"  # These ids are paths or URLs.
-            self.separators[header] = separator
+    def lists(self, role: str, kind: str, shared_deals: float = 0) -> list[pl.DataFrame]:
+        """For each of a role's columns, a frame with the list of each row's `name`s.
+
+        For investors, a second list says whether each is marked as having `led`.
+        """
+        found = []
+        for at in self.columns.get(role, []):
+            header, cells = self.sheet.header[at], self.sheet.cells.to_series(at)
+            separators = self._separators(role, header, cells, kind, shared_deals)
+            self.separators[header] = (
+                " ".join(name.strip() or name for name in separators) or "none"
+            )
             distinct = cells.drop_nulls().unique()
-            parts = split_cells(distinct, separator, kind)
-            lists = parts.group_by("cell").agg("name")
-            lists = lists.select("name", text=distinct.gather(lists["cell"]))
-            rows = cells.to_frame("text").join(lists, on="text", how="left", maintain_order="left")
-            yield rows["name"]
+            lists = split_cells(distinct, separators, kind).group_by("cell").agg(pl.all())
+            lists = lists.with_columns(cell=distinct.gather(lists["cell"]))
+            rows = cells.to_frame("cell").join(lists, on="cell", how="left", maintain_order="left")
+            found.append(rows.drop("cell"))
+        return found
 
-    def traits(self) -> pl.DataFrame:
-        """The company in each row, and what the row says about it."""
-        nothing = pl.repeat([], self.sheet.cells.height, dtype=pl.List(pl.String), eager=True)
-        tags, *more = [found.fill_null([]) for found in self.lists("tags", "label")] or [nothing]
-        return pl.DataFrame(
-            {
-                "company": self.values("company", "company"),
-                "company_id": self.values("company_id", "nothing"),
-                "tags": tags.list.concat(more) if more else tags,
-                "stage": self.values("stage", "label", canonical_stage),
-                "region": self.values("region", "label", region_of),
-            }
-        )
+    def _separators(
+        self, role: str, header: str, cells: pl.Series, kind: str, shared_deals: float
+    ) -> list[str]:
+        if given := self.options.separators.get("investor" if role == "lead" else role):
+            return [] if given == "none" else [given]
+        plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
+        chosen = choose_separators(cells, kind, plural, shared_deals)
+        # Ids may be paths or URLs.
+        return [name for name in chosen if role != "investor_id" or name != "/"]
 
     def dates(self) -> tuple[pl.Series, pl.Series]:
         """Each row's date as written, and as read."""
         header, text = self.header("date"), self.values("date", "label")
-        if "date" not in self.columns and "year" in self.columns:
+        if not self.has("date") and self.has("year"):
             year, month, day = (self.values(part, "label") for part in ("year", "month", "day"))
             # A month column may already hold the year, as in "2012-10".
             month = month.str.replace(r"\d{4}", "")
@@ -108,25 +107,28 @@ class Table:
         return text, parse_dates(text, self.options.date_order, header, self.sheet.name)
 
 
+def clean_values(cells: pl.Series, kind: str, read: Callable[[str], str] | None) -> pl.Series:
+    """Each cell tidied and then `read`, or null for a placeholder of its `kind`."""
+    distinct = cells.drop_nulls().unique()
+    clean = names_in(distinct, kind)
+    if read:
+        clean = pl.Series([text and read(text) for text in clean], dtype=pl.String)
+        clean = names_in(clean, kind)
+    if clean.equals(distinct):
+        return cells
+    return cells.replace_strict(distinct, clean, default=None, return_dtype=pl.String)
+
+
 def open_tables(source: Source, options: ReadOptions) -> list[Table]:
     """The sheets of a file or a frame, each with its columns chosen."""
     _check(options)
-    sheets: Sequence[Sheet]
-    if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        sheets = read_sheets(path, options.encoding, lambda r: header_score(r, options.columns))
-    else:
-        if not isinstance(source, pl.DataFrame):
-            # Through JSON, which needs no pyarrow and turns NaN into null.
-            records = source.to_json(orient="records", date_format="iso")
-            source = pl.read_json(records.encode(), infer_schema_length=None)
-        sheets = [frame_sheet(source, "the data frame", "data frame")]
+    sheets = read_sheets(source, options.encoding, role_finder(options.columns))
     return [Table(sheet, choose_columns(sheet, options.columns), options) for sheet in sheets]
 
 
 def _check(options: ReadOptions) -> None:
     for flag, given, allowed in (
-        ("--column", options.columns, ROLES),
+        ("--column", options.columns, tuple(ROLES)),
         ("--separator", options.separators, ("investor", "tags")),
         ("--date-order", [options.date_order] if options.date_order else [], ORDERS),
     ):

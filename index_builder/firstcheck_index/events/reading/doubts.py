@@ -1,0 +1,92 @@
+"""Checks of a reading against its own result: unsplit lists, wrong columns and unused ones."""
+
+import polars as pl
+
+from firstcheck_index.errors import BadInput
+from firstcheck_index.events.reading import contents
+from firstcheck_index.events.reading.headers import about_other_matters, meanings_of
+from firstcheck_index.events.reading.layouts import layout_of
+from firstcheck_index.events.reading.names import names_in
+from firstcheck_index.events.reading.table import Table
+
+_SAMPLE = 2000
+_LONG_NAME = 40
+
+
+def check_deals(table: Table, deals: pl.DataFrame) -> None:
+    """Refuse deals whose investors are whole lists, or whose companies are sentences about them."""
+    if "investor" not in table.options.separators and (example := _unsplit_list(deals["investor"])):
+        raise BadInput(
+            f"{table.sheet.name}: investors such as {example[:80]!r} look like lists; say what"
+            " separates them with --separator investor=TEXT, or give --separator investor=none"
+        )
+    sample = deals.head(_SAMPLE).filter(pl.col("investor").str.len_chars() > 3)
+    titles = sample.filter(pl.col("company").str.contains(pl.col("investor") + " ", literal=True))
+    if "company" not in table.options.columns and titles.height > max(1, 0.8 * sample.height):
+        raise BadInput(
+            f"{table.sheet.name} has no company column: {table.header('company')!r} holds titles"
+            f' such as {titles["company"][0][:80]!r}; name one with --column company="HEADER"'
+        )
+
+
+def _unsplit_list(investors: pl.Series) -> str | None:
+    """An example, if many of the names start or end with the names of others."""
+    distinct = investors.unique(maintain_order=True)
+    known = set(distinct.str.to_lowercase())
+
+    def is_list(name: str) -> bool:
+        text = name.lower()
+        gaps = [at for at, character in enumerate(text[:300]) if not character.isalnum()]
+        first = next((at for at in gaps if text[:at] in known), None)
+        last = next((at for at in reversed(gaps) if text[at + 1 :] in known), None)
+        if first is not None and last is not None:
+            return first <= last
+        return (first is not None or last is not None) and len(text) > _LONG_NAME
+
+    sample = distinct.gather_every(len(distinct) // _SAMPLE + 1).to_list()
+    lists = [name for name in sample if is_list(name)]
+    return lists[0] if len(lists) >= max(2, len(sample) / 4) else None
+
+
+def unused_column_notes(table: Table, deals: pl.DataFrame) -> list[str]:
+    """Ask about each unused column that plainly holds investors, dates or tags.
+
+    Where the deals would lose their dates, or all investors but the leads, the question is a
+    refusal. Naming a role's column, or none, settles it.
+    """
+    investors = deals["investor"].head(100_000).str.to_lowercase().unique()
+    settled = {*table.options.columns, *layout_of(table.sheet.header).columns}
+    notes = []
+    for header, cells in table.unused().items():
+        role = _plain_role(table, header, contents.sample_of(cells), investors)
+        if not role or role in settled:
+            continue
+        question = (
+            f"{table.sheet.name}: is {header[:40]!r} the {role} column? Use it with"
+            f' --column {role}="{header[:40]}"'
+        )
+        if role != "tags" and not _filled(table, role) and not about_other_matters(header):
+            raise BadInput(f"{question}, or do without with --column {role}=")
+        notes.append(question)
+    return notes
+
+
+def _filled(table: Table, role: str) -> int:
+    return sum(cells.count() for cells in table.raw(role))
+
+
+def _plain_role(table: Table, header: str, sample: pl.Series, investors: pl.Series) -> str:
+    if not len(sample):
+        return ""
+    if contents.plain_dates(sample):
+        return "" if _filled(table, "date") + _filled(table, "year") > len(table) / 2 else "date"
+    if not contents.names(sample):
+        return ""
+    parts = sample.str.extract_all(r"[^,;|+，、；]+").explode().drop_nulls()
+    names = names_in(parts, "investor").drop_nulls().str.to_lowercase()
+    meant = any(meaning.role == "investor" for meaning in meanings_of(header))
+    # A few cities, sectors or people share their name with an investor.
+    known = int(names.unique().is_in(investors.implode()).sum())
+    if len(names) and (meant or known > 0.2 * names.n_unique()):
+        return "investor"
+    return "tags" if not _filled(table, "tags") and contents.tag_lists(sample) else ""

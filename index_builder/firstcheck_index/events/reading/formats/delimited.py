@@ -1,0 +1,70 @@
+"""CSV and its kin, read by the csv module, which takes quotation marks as a spreadsheet does."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import TextIO
+
+from firstcheck_index.errors import BadInput
+from firstcheck_index.events.reading.sheets import (
+    HEADER_WITHIN,
+    RoleOf,
+    Row,
+    Sheet,
+    header_rank,
+    sheet_of_rows,
+)
+
+MAX_CELL = 1 << 25
+"""In characters."""
+csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
+
+
+def read_delimited(name: str, text: TextIO, role_of: RoleOf) -> Sheet:
+    """The rows below the best header, with the separator that gives that header."""
+    start = text.read(200_000)
+    text.seek(0)
+    candidates = []
+    for separator in ",;\t|":
+        reader = csv.reader(io.StringIO(start), delimiter=separator, skipinitialspace=True)
+        candidates += [(row, separator, reader.line_num) for row in islice(reader, HEADER_WITHIN)]
+    header, separator, skipped = max(candidates, key=lambda found: header_rank(found[0], role_of))
+    spaced = f"{separator} " in start.split("\n")[skipped - 1]
+    # In prose a space follows a comma, and in a number three digits do.
+    boundary = re.compile(re.escape(separator) + ("" if spaced else r"(?! |\d{3}\b)"))
+    width, overflows = len(header), []
+
+    def rows() -> Iterator[Row]:
+        reader = csv.reader(islice(text, skipped, None), delimiter=separator, skipinitialspace=True)
+        line = skipped + 1
+        try:
+            for row in reader:
+                following = skipped + reader.line_num + 1
+                if following > line + 1 or len(row) != width:
+                    if _swallows_rows(row, width, boundary):
+                        raise csv.Error("a quotation mark opens a cell that swallows whole rows")
+                    if "".join(row[width:]).strip():
+                        overflows.append(line)
+                yield line, row
+                line = following
+        except csv.Error as error:
+            raise BadInput(f"{name} line {line}: {error}") from None
+
+    kind = "TSV" if separator == "\t" else f"CSV ({separator})"
+    sheet = sheet_of_rows(name, kind, header, rows(), role_of)
+    return replace(sheet, broken=dict.fromkeys(overflows, "more cells than the header"))
+
+
+def _swallows_rows(row: list[str], width: int, boundary: re.Pattern[str]) -> bool:
+    """Whether a cell of several lines hides about as many cell boundaries as its lines would have
+    as rows, or hides some that its own row lacks.
+    """
+    for cell in row:
+        if breaks := len(re.findall("\n+", cell)):
+            hidden = len(boundary.findall(cell))
+            if hidden >= (width - 1) * max(1, breaks / 2) or (hidden and len(row) != width):
+                return True
+    return False

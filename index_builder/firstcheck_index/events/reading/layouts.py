@@ -1,0 +1,53 @@
+"""Vendors' exports, where the usual reading of the headers would be wrong."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from firstcheck_index.events.reading.headers import key_of
+
+
+@dataclass(frozen=True)
+class Layout:
+    signature: tuple[str, ...] = ()
+    """The headers that give the vendor away."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """From a role to its header. The role stays unused if the sheet has no such header."""
+    per_round: tuple[str, ...] = ()
+    """The roles whose cells hold one entry for each of a company's rounds, between semicolons."""
+
+
+LAYOUTS = {
+    # One company a row. Its plain investor, lead and date columns sum up all its rounds.
+    "Dealroom": Layout(
+        ("Each round investors",),
+        {
+            "investor": "Each round investors",
+            "date": "Each round date",
+            "stage": "Each round type",
+            "lead": "",
+            "region": "",
+        },
+        per_round=("investor", "date", "stage"),
+    ),
+    # "All Investors" includes those of the company's other rounds.
+    "CB Insights": Layout(("Round Investors", "All Investors"), {"investor": "Round Investors"}),
+    # "Announced Date" is filled for few deals.
+    "PitchBook": Layout(("Companies", "Deal Date"), {"date": "Deal Date"}),
+    # Here "name" is a sentence, such as "Alder Peak in Seed - Zorbly".
+    "Crunchbase investments": Layout(
+        ("name", "funding_round_uuid", "funding_round_name"), {"company": "org_name"}
+    ),
+}
+LAYOUT_HEADERS = {
+    key_of(header): role
+    for layout in LAYOUTS.values()
+    for role, header in [*(("layout", h) for h in layout.signature), *layout.columns.items()]
+    if header
+}
+"""The role of each header that a layout needs, by key."""
+
+
+def layout_of(header: Sequence[str]) -> Layout:
+    """The first layout whose signature a header has, or one that changes nothing."""
+    keys = set(map(key_of, header))
+    return next((it for it in LAYOUTS.values() if keys >= set(map(key_of, it.signature))), Layout())

@@ -1,0 +1,148 @@
+"""The roles that a column can have, each with its headers and what its cells look like."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from firstcheck_index.events.reading import contents
+
+
+@dataclass(frozen=True)
+class Role:
+    """In a list of headers, "|" separates them, and " > " starts a group that fits less well.
+
+    Letter case, punctuation, plurals and bracketed remarks do not matter.
+    """
+
+    headers: str
+    """Of the columns with one of these, the best is used. One marked "+" is used besides it."""
+    holds: Callable[[pl.Series], bool] = contents.anything
+    """Whether a sample of filled cells suits the role. A column that does wins over the others."""
+    strict: bool = False
+    """Whether a column that does not suit the role is left out even when there is no other."""
+    hint: str = ""
+    """A pattern for other headers, which count only if their cells suit the role."""
+    prefixed: bool = False
+    """Whether a header may start with "company" or "HQ", as in "HQ city"."""
+    numbered: bool = False
+    """Whether columns such as "Tag 1" and "Tag 2" add up."""
+    any_will_do: bool = False
+    """Whether columns that fit equally say the same, as "Country" and "Country code" do."""
+    part_of: str = ""
+    """A role that takes this one with it when the user leaves it unused."""
+
+
+ROLES = {
+    "investor": Role(
+        "investor|investor name|investor list|name of investor|round investor|deal investor"
+        "|+other investor|+participating investor|+participating|+co investor|+additional investor"
+        "|+new investor|+follow on investor|+returning investor|+other participant"
+        "|+non lead investor|投资方|投资人|投资机构|投资者|投资方名称|投资机构名称|+跟投方|+跟投"
+        "|+跟投机构|+其他投资方"
+        " > all investor|backer|funder|vc|vc firm|venture firm|investment firm|funded by|backed by"
+        "|syndicate|+angel investor|+institutional investor|+individual investor|+vc investor"
+        "|+corporate investor|+strategic investor"
+        " > fund|fund name|firm|firm name|participant|机构|机构名称",
+        contents.names,
+        strict=True,
+        hint="(investor|investorname|投资方|投资机构)$",
+        numbered=True,
+    ),
+    "lead": Role(
+        "lead investor|lead investor name|lead sole investor|investor lead|led by|+co lead"
+        "|+co lead investor|领投|领投方|领投机构 > lead",
+        contents.names,
+        strict=True,
+        hint="lead.*investor$",
+        numbered=True,
+    ),
+    "lead_flag": Role(
+        "is lead|is lead investor|lead flag|是否领投 > lead|lead investor|led|led round|领投"
+        " > role|investor role|participation",
+        contents.flags,
+        any_will_do=True,
+        strict=True,
+    ),
+    "investor_id": Role("investor id|investor uuid|investor permalink|investor object id|投资方id"),
+    "company": Role(
+        "company|company name|startup|startup name|organization|organization name"
+        "|organisation|organisation name|org name|investee|investee name|investee shortname"
+        "|target company|portfolio company|funded company|company brand"
+        "|公司|公司名|公司名称|公司简称|企业|企业名称|企业简称|项目|项目名|项目名称|融资方|被投公司"
+        "|被投企业|融资企业|融资公司|受资方"
+        " > investee fullname|project|project name|target|brand|recipient|公司全称|企业全称"
+        " > name|名称",
+        contents.names,
+    ),
+    "company_id": Role(
+        "company id|company uuid|company permalink|organization id|organization uuid"
+        "|organization permalink|org id|org uuid|startup id|investee id|funded object id|公司id"
+        " > organization name url"
+    ),
+    "round_id": Role(
+        "funding round uuid|funding round id|round uuid|round id > deal id", any_will_do=True
+    ),
+    "row_id": Role("+permalink > +uuid > +id"),
+    "date": Role(
+        "date|announced date|announced on|announcement date|date announced|funded at"
+        "|funding date|deal date|round date|investment date|date of funding|transaction date"
+        "|日期|时间|融资时间|融资日期|投资时间|投资日期|获投时间"
+        " > announced|announced at|closed on|close date|closing date|date raised|funded on|datum"
+        "|fecha|time|timestamp|when|发布时间|披露时间|披露日期"
+        " > last funding date|last funding at|last financing date|latest funding date",
+        contents.dates,
+        hint="^date|date$|(日期|时间)$",
+    ),
+    "year": Role("year|funded year|funding year|founding round year|deal year|年|年份"),
+    "month": Role("month|funded month|funding month|deal month|月|月份"),
+    "day": Role("day|funded day|funding day|deal day|日"),
+    "tags": Role(
+        "tag|标签|行业标签 > industry|category list|industry vertical|行业|所属行业|行业领域"
+        "|行业分类 > category|category code > sector > vertical|market|field|category group list"
+        "|category group|industry group|keyword|segment|领域|所属领域|赛道|分类"
+        " > primary industry code|primary industry > primary industry group"
+        " > primary industry sector|industry sector",
+        contents.names,
+        prefixed=True,
+        numbered=True,
+    ),
+    "stage": Role(
+        "stage|round|+series|funding type|funding round type|round type|investment type"
+        "|round name|raise type|轮次|融资轮次|投资轮次|获投轮次"
+        " > funding round|+funding stage|investment stage|deal stage|round stage|deal type"
+        "|financing type|+round series|+funding round code|+round code|+deal type 2"
+        "|阶段|融资阶段|投资阶段"
+        " > last funding type|last round|last financing deal type",
+        contents.names,
+        prefixed=True,
+    ),
+    "region": Role(
+        "region|地区|区域|所在地区 > location|place|headquarters|hq|所在地|地点|地域",
+        contents.names,
+        prefixed=True,
+    ),
+    "state": Role(
+        "state|state code|us state|province|state province|省份|省",
+        prefixed=True,
+        any_will_do=True,
+        part_of="region",
+    ),
+    "city": Role(
+        "city|city location|town|城市|所在城市", prefixed=True, any_will_do=True, part_of="region"
+    ),
+    "country": Role(
+        "country|country code|country territory|country territory region|国家",
+        prefixed=True,
+        any_will_do=True,
+        part_of="region",
+    ),
+}
+
+OTHER_MATTERS = (
+    r"\b(no|num|number|count|total|is|has|type of|existing|previous|prior|past|former|potential"
+    r"|found\w*|incorp\w*|establish\w*|launch\w*|regist\w*|birth|start|creat\w*|updat\w*|modif\w*"
+    r"|add(ed)?|scrap\w*|export\w*|contact\w*|next|first|ipo|exit\w*|acqui\w*|valuation|maturity"
+    r"|inventor|growth|preferred)\b|成立|更新|注册|创建|上市|抓取|历史|数量"
+)
+"""A header with one of these words is about something else, however close it is to a known one."""

@@ -1,0 +1,147 @@
+"""From a folder, a file or a frame to sheets. A file's content tells its format, not its name."""
+
+import codecs
+import gzip
+import hashlib
+import io
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+import chardet
+import polars as pl
+
+from firstcheck_index.errors import BadInput
+from firstcheck_index.events.reading import sheets
+from firstcheck_index.events.reading.formats.delimited import read_delimited
+from firstcheck_index.events.reading.formats.frames import PandasFrame, from_pandas, read_frame
+from firstcheck_index.events.reading.formats.records import read_json
+from firstcheck_index.events.reading.formats.workbooks import read_xls, read_xlsx
+from firstcheck_index.events.reading.sheets import RoleOf, Sheet, check_rows, check_size
+
+Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | PandasFrame
+
+# Hidden files, Excel's locks, job markers, unfinished downloads and documentation.
+_NO_DATA = re.compile(r"(?i)\..*|~\$.*|_SUCCESS|.*(\.tmp|\.part|\.crdownload|\.md|~)|readme.*")
+# JSON below a comment is still no CSV, and is better refused as JSON.
+_JSON_START = re.compile(r'((```|//|#).*\n)*\s*(\[\s*)?\{\s*"|\s*(\[\s*\]|\{\s*\})\s*$')
+
+
+def files_in(sources: Sequence[Source], notes: list[str]) -> list[Source]:
+    """The sources, with each folder replaced by the files directly in it."""
+    found: list[Source] = []
+    for source in sources:
+        path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+        with refusing(str(path)):
+            if not path or not path.is_dir():
+                found.append(source)
+                continue
+            entries = sorted(p for p in path.iterdir() if not _NO_DATA.fullmatch(p.name))
+            files = [entry for entry in entries if entry.is_file()]
+        if not files:
+            raise BadInput(f"{path} is a folder with no files in it")
+        found += files
+        notes += [f"left out: {entry} is no file" for entry in sorted({*entries} - {*files})]
+    return found
+
+
+def read_sheets(source: Source, encoding: str | None, role_of: RoleOf) -> list[Sheet]:
+    """The sheets of a file or a frame. `encoding` overrides the one that a text seems to have."""
+    if not isinstance(source, str | os.PathLike):
+        with refusing("the data frame"):
+            frame = source if isinstance(source, pl.DataFrame) else from_pandas(source)
+            return [read_frame("the data frame", "data frame", frame.lazy(), role_of)]
+    path = Path(source).expanduser()
+    with refusing(str(path)):
+        data = _bytes_of(path)
+        found = _parse(str(path), data, encoding, role_of)
+    checksum = hashlib.sha256(data).hexdigest()
+    return [replace(sheet, source=(path.name, checksum)) for sheet in found]
+
+
+@contextmanager
+def refusing(name: str) -> Iterator[None]:
+    """Turn whatever a parser raises on a damaged file, even a Rust panic, into one line."""
+    try:
+        yield
+    except BadInput:
+        raise
+    except (OSError, EOFError) as error:
+        raise BadInput(f"cannot read {name}: {getattr(error, 'strerror', '') or error}") from None
+    except MemoryError:
+        raise BadInput(f"{name} does not fit in memory; split it") from None
+    except (Exception, pl.exceptions.PanicException) as error:
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200]
+        raise BadInput(f"{name} is malformed: {cause}") from error
+
+
+def _bytes_of(path: Path) -> bytes:
+    check_size(str(path), path.stat().st_size)
+    data = io.BytesIO()
+    with path.open("rb") as file:
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        if stream is not file and file.seekable():
+            # Unpacking once without keeping anything costs time, but spends no memory on a refusal.
+            check_size(str(path), stream.seek(sheets.MAX_BYTES + 1))
+            stream.seek(0)
+        while chunk := stream.read(1 << 24):
+            data.write(chunk)
+            check_size(str(path), data.tell())
+    return data.getvalue()
+
+
+def _parse(name: str, data: bytes, encoding: str | None, role_of: RoleOf) -> list[Sheet]:
+    if data.startswith(b"PAR1"):
+        return [read_frame(name, "Parquet", pl.scan_parquet(data), role_of)]
+    if data.startswith(b"PK\x03\x04"):
+        return read_xlsx(name, data, role_of)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        return read_xls(name, data, role_of)
+    encoding = encoding or _encoding_of(name, data)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data.removeprefix(codecs.BOM_UTF8)), encoding)
+        start = text.read(10_000)
+        text.seek(0)
+        if not start.strip():
+            raise BadInput(f"{name} is empty")
+        if _JSON_START.match(start):
+            found = read_json(name, text.read(), role_of)
+        else:
+            check_rows(name, max(data.count(b"\n"), data.count(b"\r")) - 1)
+            found = [read_delimited(name, text, role_of)]
+    except (UnicodeError, LookupError) as error:
+        raise BadInput(f"cannot read {name} as {encoding}: {error}; check --encoding") from None
+    return [replace(sheet, encoding=encoding) for sheet in found]
+
+
+def _encoding_of(name: str, data: bytes) -> str:
+    encoding = chardet.detect(data, max_bytes=len(data) or 1)["encoding"]
+    if encoding is None:
+        raise BadInput(f"{name} is a binary file, not a CSV, Excel, Parquet or JSON table")
+    if not encoding.lower().startswith(("ascii", "utf-16", "utf-32")):
+        _refuse_damaged_utf8(name, data, encoding)
+    return encoding
+
+
+def _refuse_damaged_utf8(name: str, data: bytes, detected: str) -> None:
+    """One foreign byte makes UTF-8 look like a code page, which would garble every accent.
+
+    Chinese encodings form valid UTF-8 by chance now and then, but a code page hardly ever does.
+    """
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        valid = data.decode(errors="ignore")
+        accented = len(valid) - len(valid.encode("ascii", errors="ignore"))
+        foreign = len(data) - len(valid.encode())
+        code_page = len(data.decode(detected, errors="replace")) == len(data)
+        if accented * (20 if code_page else 1) >= foreign or detected.lower().startswith("utf"):
+            line = len(data[: error.start + 1].splitlines())
+            raise BadInput(
+                f"{name} line {line}: the byte 0x{data[error.start]:02x} is not UTF-8, as other"
+                " text in the file is; mend it, or give --encoding"
+            ) from None
