@@ -181,6 +181,7 @@ def test_a_crowd_is_no_investor(read, crowd):
         ("company,investor\nA,https://a.example/1\nB,https://a.example/2\n", "which holds links"),
         ("company,Has Investors\nA,Yes\nB,No\n", "no investor column"),
         ("name,investor\nAlder Peak in A,Alder Peak\nCove in B,Cove\n", "no company column"),
+        ("name,investor\nSeed Round - Zorbly,Alder Peak\n", "no company column"),
         ("company,investor,Stichtag\nA,B,2022-01-10\n", "is 'Stichtag' the date column"),
         ("company,lead,Rest\nA,Alder,Birch\nB,Birch,Alder\n", "is 'Rest' the investor column"),
         ('investor,company,date,notes\nA,B,2020,"x\nC,D,2021,y\nE,F,2022,"z"\n', "line 2"),
@@ -245,6 +246,24 @@ def test_a_missing_company_is_not_filled_in(read, rows):
     assert read("company,tags,investor\n" + rows).skipped_by_reason == {"no company": 2}
 
 
+@pytest.mark.parametrize(
+    "headers",
+    ["Investor,Investor", "Investor 1 Name,Investor 2 Name", "Fund,Co-investors", "投资方,跟投方"],
+)
+def test_columns_of_investors_add_up(read, headers):
+    assert values(read(f"company,{headers}\nA,Alder Peak,Brill Fund\n"), "investor") == TWO
+
+
+def test_a_short_western_file_keeps_its_accents(read):
+    content = "investor,company,notes\nCrédit Aulne,Zorbly,founder’s note\nAlder,Mivo,\n"
+    assert "Crédit Aulne" in values(read(content.encode("cp1252")), "investor")
+
+
+def test_an_old_workbook():
+    reading = read_events([Path(__file__).parent / "stray-cell.xls"])
+    assert values(reading, "investor", "company", "date") == {("Alder Peak", "Zorbly", JAN)}
+
+
 def test_a_long_cell_is_valid(read):
     assert len(read(f'investor,company,notes\nA,B,"{"word, " * 50_000}5"" disks"\n').events) == 1
 
@@ -257,9 +276,12 @@ OTHER = DEAL | {"company": "Quenta"}
     "document",
     [
         {"d1": DEAL, "d2": OTHER},
+        {"d1": DEAL | {"date": 1641772800}, "d2": OTHER},
         {"2022": {"01": [DEAL], "02": [OTHER | {"stage": None}]}},
         {"name": "export", "date": "2023-01-01", "deals": [DEAL, OTHER]},
         {"pages": [{"n": 1}, {"n": 2}, {"n": 3}], "deals": [DEAL, OTHER]},
+        pd.DataFrame([DEAL, OTHER]).to_dict(),
+        pd.DataFrame([DEAL, OTHER]).to_dict("list"),
         [DEAL, OTHER | {"investor": ["Alder Peak"]}],
     ],
 )

@@ -8,7 +8,7 @@ SPELLINGS = {
     "angel": "Angel|Angel (individual)|天使轮|天使+轮",
     "pre-series-a": "Pre-Series A|pre-A|Pre-A轮",
     "series-a": "Series A|series_a|A|A+轮|Series A2|Sereis A|Pre-B轮",
-    "series-b": "Series B1|B轮|Series B Extension",
+    "series-b": "Series B1|Series B - II|B轮|Series B Extension",
     "series-c+": "Series C|D轮|F轮-上市前|Pre-IPO",
     "venture": "Venture - Series Unknown|Early Stage VC|Later Stage VC|LATE VC",
     "strategic": "Corporate Round|战略投资|Corporate Minority",

@@ -38,7 +38,9 @@ _SPELLINGS = {
 DEFINITE_STAGES = tuple(stage for stage in _SPELLINGS if stage != "venture")
 """The usual stages that say more than that a round took place."""
 _PATTERN = re.compile("|".join(f"(?P<s{i}>{p})" for i, p in enumerate(_SPELLINGS.values())))
-_FILLER = re.compile(r"[-_/.()–]|round|stage|funding|financing|investment|extension|轮|融资|投资")
+_FILLER = re.compile(
+    r"-(ii|iii|iv|v)$|[-_/.()–]|round|stage|funding|financing|investment|extension|轮|融资|投资"
+)
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,7 @@
 """Which column has which role, judged by its header and by its cells."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from firstcheck_index.errors import BadInput
@@ -70,6 +70,8 @@ def _judge(sheet: Sheet, column: int) -> _Candidate | None:
     sample = contents.sample_of(cells)
     filled = cells.count() * len(sample) / max(len(contents.spread_of(cells)), 1)
     meanings = meanings_of(sheet.header[column])
+    if sheet.header.count(sheet.header[column]) > 1:  # As good as numbered.
+        meanings = [replace(it, adds=it.adds or ROLES[it.role].numbered) for it in meanings]
     # Of "lead" and "lead_flag", the later is the narrower.
     for meaning in reversed(meanings):
         if len(sample) and ROLES[meaning.role].holds(sample):

@@ -11,6 +11,7 @@ from firstcheck_index.events.reading.table import Table
 
 _SAMPLE = 2000
 _LONG_NAME = 40
+_ROUND_TITLE = r"(?i)^(series [a-k]|(pre.?)?seed|[\w -]+ round) - "
 
 
 def check_deals(table: Table, deals: pl.DataFrame) -> None:
@@ -20,9 +21,10 @@ def check_deals(table: Table, deals: pl.DataFrame) -> None:
             f"{table.sheet.name}: investors such as {example[:80]!r} look like lists; say what"
             " separates them with --separator investor=TEXT, or give --separator investor=none"
         )
-    sample = deals.head(_SAMPLE).filter(pl.col("investor").str.len_chars() > 3)
-    titles = sample.filter(pl.col("company").str.contains(pl.col("investor") + " ", literal=True))
-    if "company" not in table.options.columns and titles.height > max(1, 0.8 * sample.height):
+    sample = deals.head(_SAMPLE)
+    names_investor = pl.col("company").str.contains(pl.col("investor") + " in ", literal=True)
+    titles = sample.filter(names_investor | pl.col("company").str.contains(_ROUND_TITLE))
+    if "company" not in table.options.columns and titles.height > 0.5 * sample.height:
         raise BadInput(
             f"{table.sheet.name} has no company column: {table.header('company')!r} holds titles"
             f' such as {titles["company"][0][:80]!r}; name one with --column company="HEADER"'

@@ -90,10 +90,10 @@ def meanings_of(header: str) -> list[Meaning]:
 
 
 def _listed(key: str) -> list[Meaning]:
-    """The meanings of a listed header, also with a number after it or a prefix before it."""
+    """The meanings of a listed header, also with a number in it or a prefix before it."""
     if key in _KNOWN:
         return _KNOWN[key]
-    unnumbered = _KNOWN.get(key.rstrip("0123456789"), [])
+    unnumbered = _KNOWN.get(re.sub(r"\d+", "", key), [])
     found = [replace(meaning, adds=True) for meaning in unnumbered if ROLES[meaning.role].numbered]
     if not found and _PREFIX.match(key):
         found = [m for m in _listed(_PREFIX.sub("", key)) if ROLES[m.role].prefixed]

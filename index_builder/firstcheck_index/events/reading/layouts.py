@@ -29,8 +29,8 @@ LAYOUTS = {
         },
         per_round=("investor", "date", "stage"),
     ),
-    # "All Investors" includes those of the company's other rounds.
-    "CB Insights": Layout(("Round Investors", "All Investors"), {"investor": "Round Investors"}),
+    # "All Investors" and "Investors" include those of the company's other rounds.
+    "CB Insights": Layout(("Round Investors",), {"investor": "Round Investors"}),
     # "Announced Date" is filled for few deals.
     "PitchBook": Layout(("Companies", "Deal Date"), {"date": "Deal Date"}),
     # Here "name" is a sentence, such as "Alder Peak in Seed - Zorbly".

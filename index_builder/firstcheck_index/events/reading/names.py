@@ -46,9 +46,9 @@ _REMARKS = (
     LEAD_MARK,
     r"(?i)\s*[(（]((private|angel|individual|existing|new) investors?|angel|individual|participant"
     r"|follow[- ]on|跟投|个人)[)）]$",
-    # A ticker, as in "Brill Corp (NYS: BRL)".
-    r"\s*\([A-Z]{2,8}: ?[A-Z0-9.]+( [A-Z])?\)",
 )
+# As in "Brill Corp (NYS: BRL)".
+_TICKER = r"\s*\([A-Z]{2,8}: ?[A-Z0-9.]+( [A-Z])?\)"
 # PitchBook puts the partners on a deal right after their firm: "Alder Peak(Jo Marn)".
 _PARTNERS = r"([\p{Latin}\d.)])\([\p{Lu}&&\p{Latin}][^\s()]* ([^()]|\([^()]*\))*\)$"
 
@@ -78,4 +78,6 @@ def names_in(text: pl.Series, kind: str) -> pl.Series:
         text = text.str.replace(_PARTNERS, "${1}")
         for remark in _REMARKS:
             text = text.str.replace(remark, "")
+    if kind in ("investor", "company"):
+        text = text.str.replace(_TICKER, "")
     return text.set(text.str.contains(f"(?i)^({PLACEHOLDERS[kind]})$").fill_null(False), None)

@@ -93,7 +93,7 @@ def _gaps(tables: Sorted, events: Events) -> list[str]:
     filled = [table for table in tables.deals if len(table)]
     notes = [it.lacks("tags") for it in filled if not it.has("tags") and not tables.companies]
     notes += [it.lacks("date") for it in filled if not it.has("date", "year")]
-    if 0 < (undated := int((~events.dated).sum())) < len(events):
+    if (undated := int((~events.dated).sum())) and any(it.has("date", "year") for it in filled):
         notes.append(f"{undated:,} events have no date: they count as old, and are not evaluated")
     untagged = int((np.bincount(events.company, np.diff(events.tagged.indptr)) == 0).sum())
     if len(events.tags) and untagged > len(events.companies) / 4:

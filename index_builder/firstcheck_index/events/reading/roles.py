@@ -36,12 +36,13 @@ class Role:
 ROLES = {
     "investor": Role(
         "investor|investor name|investor list|name of investor|round investor|deal investor"
-        "|+other investor|+participating investor|+participating|+co investor|+additional investor"
+        "|+other investor|+participating investor|+participating|+additional investor"
         "|+new investor|+follow on investor|+returning investor|+other participant"
         "|+non lead investor|投资方|投资人|投资机构|投资者|投资方名称|投资机构名称|+跟投方|+跟投"
         "|+跟投机构|+其他投资方"
         " > all investor|backer|funder|vc|vc firm|venture firm|investment firm|funded by|backed by"
-        "|syndicate|+angel investor|+institutional investor|+individual investor|+vc investor"
+        "|syndicate|+co investor|+angel investor"
+        "|+institutional investor|+individual investor|+vc investor"
         "|+corporate investor|+strategic investor"
         " > fund|fund name|firm|firm name|participant|机构|机构名称",
         contents.names,

@@ -25,6 +25,12 @@ from firstcheck_index.events.reading.sheets import RoleOf, Sheet, check_rows, ch
 
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | PandasFrame
 
+# Those that spreadsheets save in. Among all that exist, a short file often fits a rare one best.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949", "cp874", "koi8-r"),
+    *(f"cp{number}" for number in range(1250, 1258)),
+)
 # Hidden files, Excel's locks, job markers, unfinished downloads and documentation.
 _NO_DATA = re.compile(r"(?i)\..*|~\$.*|_SUCCESS|.*(\.tmp|\.part|\.crdownload|\.md|~)|readme.*")
 # JSON below a comment is still no CSV, and is better refused as JSON.
@@ -119,7 +125,9 @@ def _parse(name: str, data: bytes, encoding: str | None, role_of: RoleOf) -> lis
 
 
 def _encoding_of(name: str, data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) or 1)["encoding"]
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
     if encoding is None:
         raise BadInput(f"{name} is a binary file, not a CSV, Excel, Parquet or JSON table")
     if not encoding.lower().startswith(("ascii", "utf-16", "utf-32")):

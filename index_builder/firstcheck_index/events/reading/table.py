@@ -96,7 +96,7 @@ class Table:
     def dates(self) -> tuple[pl.Series, pl.Series]:
         """Each row's date as written, and as read."""
         header, text = self.header("date"), self.values("date", "label")
-        if not self.has("date") and self.has("year"):
+        if self.has("year") and not text.count():
             year, month, day = (self.values(part, "label") for part in ("year", "month", "day"))
             # A month column may already hold the year, as in "2012-10".
             month = month.str.replace(r"\d{4}", "")

@@ -16,7 +16,9 @@ from firstcheck_index.events.reading.sheets import (
     sheet_of_batches,
 )
 
-_SLICE = 20_000
+_FIRST_SLICE = 32
+_SLICE_BYTES = 1 << 25
+"""Slices grow until they hold about this much text."""
 
 
 class PandasFrame(Protocol):
@@ -40,13 +42,21 @@ def read_frame(name: str, kind: str, frame: pl.LazyFrame, role_of: RoleOf) -> Sh
         return _as_text(part.collect().to_series())
 
     def batches() -> Iterator[pl.DataFrame]:
-        for start in range(0, height, _SLICE):
-            lines = pl.int_range(start + 1, min(start + _SLICE, height) + 1, eager=True)
-            texts = (column(text, start, _SLICE).rename(str(at)) for at, text in enumerate(held))
+        start, length = 0, _FIRST_SLICE
+        while start < height:
+            lines = pl.int_range(start + 1, min(start + length, height) + 1, eager=True)
+            texts = [column(text, start, length).rename(str(at)) for at, text in enumerate(held)]
             yield pl.DataFrame([lines, *texts])
+            size = sum(int(text.str.len_bytes().sum()) for text in texts)
+            start += length
+            length = 1 + int(length * min(8, _SLICE_BYTES / (size + 1)))
 
-    others = (text for text in header if text not in held)
-    glimpses = {text: column(text, 0, GLIMPSE).str.head(GLIMPSE).to_list() for text in others}
+    def glimpse(header: str) -> list[str | None]:
+        first = column(header, 0, 3)
+        is_prose = (first.str.len_bytes() > 10 * GLIMPSE).any()
+        return (first if is_prose else column(header, 0, GLIMPSE)).str.head(GLIMPSE).to_list()
+
+    glimpses = {text: glimpse(text) for text in header if text not in held}
     return sheet_of_batches(name, kind, held, batches(), glimpses)
 
 

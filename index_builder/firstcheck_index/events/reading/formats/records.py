@@ -63,6 +63,8 @@ def _record_lists(value: Any, key: str, role_of: RoleOf) -> Iterator[tuple[str, 
 
     The key also becomes a field, "(key)", since it may be all that names the company.
     """
+    if isinstance(value, dict) and _is_by_column(value, role_of):
+        value = _by_row(value)
     if isinstance(value, dict) and not _is_record(value, role_of):
         for inner_key, inner in value.items():
             yield from _record_lists(inner, inner_key, role_of)
@@ -72,11 +74,27 @@ def _record_lists(value: Any, key: str, role_of: RoleOf) -> Iterator[tuple[str, 
         yield key, [record | {"(key)": key} for record in records] if key else records
 
 
-def _is_record(value: Record, role_of: RoleOf) -> bool:
-    """An object is a record if it has texts with a role, unless it wraps deals of its own."""
-    if not any(isinstance(field, str) and role_of(key) for key, field in value.items()):
+def _is_by_column(value: Record, role_of: RoleOf) -> bool:
+    """Whether an object holds a column under each key, as pandas writes a frame."""
+    kinds = {(type(it), len(it)) if isinstance(it, list | dict) else None for it in value.values()}
+    if len(kinds) > 1 or None in kinds or sum(map(bool, map(role_of, value))) < 2:
         return False
-    others = {key: field for key, field in value.items() if not isinstance(field, str)}
+    cells = chain.from_iterable(
+        it.items() if isinstance(it, dict) else enumerate(it) for it in value.values()
+    )
+    return all(str(row).isdigit() and not isinstance(cell, dict) for row, cell in cells)
+
+
+def _by_row(columns: Record) -> list[Record]:
+    cells = (it.values() if isinstance(it, dict) else it for it in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
+def _is_record(value: Record, role_of: RoleOf) -> bool:
+    """An object is a record if it has values with a role, unless it wraps deals of its own."""
+    if not any(isinstance(field, str | int) and role_of(key) for key, field in value.items()):
+        return False
+    others = {key: field for key, field in value.items() if isinstance(field, list | dict)}
     others = {key: field for key, field in others.items() if role_of(key) not in _BACKERS}
     wrapped = (records for _, records in _record_lists(others, "", role_of))
     return not any(_BACKERS & {*map(role_of, records[0])} for records in wrapped)
