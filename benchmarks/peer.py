@@ -1,21 +1,24 @@
-"""LightFM, given what blend is given: tags, stage, region and time."""
+"""LightFM, given what blend is given: every attribute, and time."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property, reduce
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 import numpy as np
 from lightfm import LightFM
 from scipy.sparse import coo_matrix, csr_matrix, hstack
 
-from firstcheck_index.arrays import Floats, Ints, counts, row_shares
+from firstcheck_index.arrays import Floats, row_shares
+from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.evaluation.replay import place
 from firstcheck_index.evaluation.scenarios import tags_only
-from firstcheck_index.events.split import Startup, cutoff_day, split_at
+from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.blend.history import FOREVER, History
-from firstcheck_index.scoring import resolve
+from firstcheck_index.scoring import shares
+from firstcheck_index.startup import Startup, resolve
 
 
 class Settings(NamedTuple):
@@ -33,16 +36,18 @@ class Peer:
     events: Events
     model: Any
 
+    @cached_property
+    def _first_columns(self) -> dict[str, int]:
+        sizes = [len(data.values) for data in self.events.attributes.values()]
+        return dict(zip(self.events.attributes, accumulate(sizes, initial=1), strict=False))
+
     def features(self, startup: Startup) -> tuple[list[int], list[float]]:
-        """Columns and values: a bias, the tags sharing one unit, the stage and the region."""
-        query, tags, stages = resolve(self.events, startup), self.events.tags, self.events.stages
-        columns = [0]
-        if query.stage is not None:
-            columns.append(1 + len(tags) + query.stage)
-        if query.region is not None:
-            columns.append(1 + len(tags) + len(stages) + query.region)
-        values = [1.0] * len(columns) + [1 / len(query.tags) for _ in query.tags]
-        return columns + [1 + tag for tag in query.tags], values
+        """Columns and values: a bias, and for each attribute its values sharing one unit."""
+        columns, values = [0], [1.0]
+        for name, weights in resolve(self.events, startup).values.items():
+            columns += [self._first_columns[name] + position for position in weights]
+            values += shares(weights, damping=0)
+        return columns, values
 
     def score(self, startup: Startup) -> Floats:
         """LightFM's factors, scored with plain NumPy."""
@@ -55,21 +60,13 @@ class Peer:
 
 
 def fit(events: Events, settings: Settings, seed: int, only_tags: bool = False) -> Peer:
-    """A LightFM user is a round, since the stage belongs to the round. Items are investors."""
-    history = History(events)
-    first = np.unique(history.round, return_index=True)[1]
-
-    def one_hot(positions: Ints, size: int) -> Any:
-        rounds = np.flatnonzero((positions[first] >= 0) & (not only_tags))
-        return counts(rounds, positions[first][rounds], (len(first), size))
-
-    blocks = [
-        csr_matrix(np.ones((len(first), 1))),
-        row_shares(events.company_tag)[events.company[first]],
-        one_hot(events.stage, len(events.stages)),
-        one_hot(events.region, len(events.regions)),
-    ]
-    where, every = (history.round, events.investor), np.ones(len(events))
+    """A LightFM user is a round, since stage and size belong to the round. Items are investors."""
+    if only_tags:
+        events = reduce(Events.without, events.attributes.keys() - {TAG.name}, events)
+    history, first = History(events), np.unique(events.round, return_index=True)[1]
+    blocks: list[Any] = [csr_matrix(np.ones((len(first), 1)))]
+    blocks += [row_shares(events.deal_values(name)[first]) for name in events.attributes]
+    where, every = (events.round, events.investor), np.ones(len(events))
     model = LightFM(
         settings.factors,
         loss="warp",

@@ -17,7 +17,7 @@ from firstcheck.v1.scorer_pb2 import RecommendRequest, RecommendResponse
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_services.grpc_server import THREADS, GrpcServer
 from firstcheck_services.listener import Listener
-from firstcheck_services.scorer.names import startup_of
+from firstcheck_services.scorer.requests import question_of
 from firstcheck_services.server import SCORER
 from firstcheck_services.stopping import StopSignal
 
@@ -41,18 +41,20 @@ def lightfm(table: str, with_numpy: bool) -> tuple[object, int]:
     # Made once here, since predict would otherwise make it for every call.
     identity = csr_matrix((np.ones(len(investors), np.float32), (investors, investors)))
 
+    names, ids = events.investors.names, events.investors.ids
+
     def recommend(request: RecommendRequest) -> RecommendResponse:
         if with_numpy:
-            scores = fitted.score(startup_of(request))
+            scores = fitted.score(question_of(request).startup)
         else:
-            columns, values = fitted.features(startup_of(request))
+            columns, values = fitted.features(question_of(request).startup)
             features = csr_matrix((values, columns, [0, len(columns)]), shape, np.float32)
             scores = fitted.model.predict(user, investors, identity, features)
         best = np.argpartition(scores, -10)[-10:]
         best = best[np.argsort(-scores[best])]
         response = RecommendResponse()
         for investor, score in zip(best.tolist(), scores[best].tolist(), strict=True):
-            response.investors.add(name=events.investors[investor], score=score)
+            response.investors.add(name=names[investor], id=ids[investor], score=score)
         return response
 
     service = SimpleNamespace(**dict.fromkeys(SCORER.methods_by_name, recommend))

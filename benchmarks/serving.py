@@ -14,6 +14,7 @@ from firstcheck_index.events.days import day_text
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.store.store import Store
+from firstcheck_services.scorer.requests import fields_of
 
 Figure = tuple[str, str]
 Load = tuple[Server, str, Sequence[Sequence[Message]]]
@@ -30,10 +31,10 @@ def real_queries(table: Path) -> tuple[list[RecommendRequest], RecommendRequest]
     extras = RecommendRequest(
         explain=True,
         min_deals=3,
-        active_since=day_text(events.last_day - 365),
+        active_since=day_text(events.now - 365),
         exclude_investors=events.investors.names[:3],
     )
-    return [RecommendRequest(tags=s.tags, stage=s.stage, region=s.region) for s in drawn], extras
+    return [RecommendRequest(**fields_of(startup)) for startup in drawn], extras
 
 
 def _rounds(requests: Sequence[Message], size: int) -> list[Sequence[Message]]:

@@ -20,9 +20,9 @@ import redis
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from firstcheck_client import CallError, Client
-from firstcheck_index.arrays import row_of
 from firstcheck_index.events.days import UNDATED
-from firstcheck_index.events.frame import SCHEMA, from_frame
+from firstcheck_index.events.frame import from_frame
+from firstcheck_index.startup import Startup
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -31,30 +31,36 @@ ENV = {key: value for key, value in os.environ.items() if not key.startswith("FI
 ENV["PATH"] = f"{BIN}{os.pathsep}{ENV['PATH']}"
 
 
-def events_of(rows):
-    """Events from (investor, company, "tag|tag", date[, stage[, region]]) rows."""
+def frame_of(rows):
+    """A clean frame from (investor, company, "tag|tag", date[, stage[, region]]) rows."""
+    columns = ("investor", "company", "tags", "date", "stage", "region")
     full = [(*row, None, None)[:6] for row in rows]
-    frame = pl.DataFrame(full, dict.fromkeys(SCHEMA, pl.String), orient="row")
-    return from_frame(
-        frame.with_columns(pl.col("tags").str.split("|"), pl.col("date").str.to_date("%F"))
-    )
+    frame = pl.DataFrame(full, dict.fromkeys(columns, pl.String), orient="row")
+    return frame.with_columns(pl.col("tags").str.split("|"), pl.col("date").str.to_date("%F"))
+
+
+def events_of(rows):
+    return from_frame(frame_of(rows))
+
+
+def startup(*tags, committed=(), **others):
+    """A startup with some tags, and one text for each other attribute."""
+    return Startup({"tag": list(tags)} | {name: [t] for name, t in others.items()}, committed)
 
 
 def to_frame(events):
-    """One row per event."""
-
-    def named(vocabulary, positions):
-        return [vocabulary[at] if at >= 0 else None for at in positions]
-
+    """A clean frame with one row per event."""
     columns = {
-        "investor": named(events.investors, events.investor),
-        "company": named(events.companies, events.company),
-        "tags": [named(events.tags, row_of(events.tagged, at)) for at in range(len(events))],
+        "investor": [events.investors[at] for at in events.investor],
+        "company": [events.companies[at] for at in events.company],
         "date": pl.Series(events.day).replace(UNDATED, None).cast(pl.Date),
-        "stage": named(events.stages, events.stage),
-        "region": named(events.regions, events.region),
     }
-    return pl.DataFrame(columns, SCHEMA)
+    for data in events.attributes.values():
+        texts = pl.Series(list(map(data.texts_of, range(len(events)))), dtype=pl.List(pl.String))
+        columns[data.attribute.role] = texts if data.attribute.many else texts.list.first()
+    return pl.DataFrame(columns).select(
+        "investor", "company", "tags", pl.exclude("investor", "company", "tags")
+    )
 
 
 def write_csv(frame, path):

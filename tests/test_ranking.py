@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from firstcheck_index import ranking
 from firstcheck_index.portfolios import Portfolio
+from firstcheck_index.scoring import add
 
 
 @settings(max_examples=400)
@@ -28,22 +29,19 @@ def test_top_is_exact(seed, investors, rows, levels, number_type, allowed_share,
         values /= 7
     if seed % 2:
         values[0] = -np.sort(-values[0])  # As a prior falls, so that blocks do get skipped.
-    averaged = int(rng.integers(rows + 1))
+    weights = rng.choice([1, 1, 0.75, 1 / 3], rows).tolist()
     allowed = rng.random(investors) < (1 if allowed_share is None else allowed_share)
 
-    total = np.zeros(investors, np.float32)
-    for row in values[:averaged]:
-        total = total + row
-    total = total * np.float32(1 / (averaged or 1))
-    for row in values[averaged:]:
-        total = total + row
+    total = add(list(values), weights)
+    np.testing.assert_allclose(total, weights @ values.astype(float), atol=1e-5 * levels)
     expected = sorted(np.flatnonzero(allowed).tolist(), key=lambda at: (-total[at], at))[:count]
 
     with patch.multiple(ranking, WHOLE=40 if pruned else 10**6, HEAD=16, BLOCK=8):
         laid_out = [ranking.lay_out(row) for row in values]
         if allowed_share is not None:
-            laid_out.append(ranking.barrier(allowed))
-        assert ranking.top(laid_out, averaged, count) == (expected, total[expected].tolist())
+            laid_out.append(ranking.filter_row(allowed))
+            weights.append(weights[-1])
+        assert ranking.top(laid_out, weights, count) == (expected, total[expected].tolist())
 
 
 @given(st.lists(st.sets(st.integers(0, 5)), max_size=80), st.sets(st.integers(0, 6)))

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from firstcheck_index.events.reading.reader import read_events
 from tests.harness import run_json
 
 TABLES = ["crunchbase-us", "cyzone", "itjuzi"]
@@ -43,3 +44,20 @@ def test_files_as_saved(shared, redis, name):
     )
     answer = run_json("recommend", "--events", path, "--tag", found["top_tags"][0])
     assert len(answer["investors"]) == 10 and not answer["unknown_tags"]
+
+
+@pytest.mark.parametrize("table", ["benchmarks/cyzone.csv"])
+def test_one_tag_is_no_worse_than_popularity(shared, table):
+    asked = ("--scenario=one-tag", "--rolling=3", "--model=blend")
+    splits = run_json("evaluate", shared / table, *asked)["splits"]
+    blend, popularity = (
+        sum(split["pairs"] * split["models"][model]["recall_at_10"] for split in splits)
+        for model in ("blend", "popularity")
+    )
+    assert blend > 0.95 * popularity
+
+
+def test_namesakes_in_two_markets_stay_two(shared):
+    files = [shared / "as-saved" / name for name in ("india.csv", "us-series-ab.csv")]
+    companies = read_events(files).events.companies
+    assert len(companies.matches("Axio")) == 2

@@ -47,8 +47,10 @@ class Splits:
     """Test from this date on. Repeatable."""
     rolling: Annotated[int, between(1, 1000)] = 1
     """Repeat at N ever earlier cutoffs."""
-    scenario: Literal["tags-only", "early-stage", "filling-round"] | None = None
+    scenario: Literal["tags-only", "one-tag", "early-stage", "filling-round"] | None = None
     """Change which startups are asked about, or what they reveal."""
+    each_attribute: bool = False
+    """Show what each attribute adds, by leaving it out."""
 
     def request(self, models: Sequence[str], sweep: bool) -> "EvaluateRequest":
         from firstcheck.v1 import evaluation_pb2 as pb
@@ -61,6 +63,7 @@ class Splits:
             rolling=self.rolling,
             scenario=pb.Scenario.Value(f"SCENARIO_{scenario}"),
             sweep=sweep,
+            each_attribute=self.each_attribute,
         )
 
 

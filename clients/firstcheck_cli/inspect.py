@@ -16,17 +16,14 @@ def inspect(*files: RequiredFile, reader: Reader = Reader(), as_json: Json = Fal
     """Show how funding files are understood."""
     import numpy as np
 
+    from firstcheck_index.arrays import largest
     from firstcheck_index.events.reading.reader import read_events
-    from firstcheck_index.portfolios import most_used
 
     reading = read_events(files, reader.options)
     events = reading.events
-    tops = {
-        "investors": most_used(events.investors, events.investor, _TOP),
-        "tags": most_used(events.tags, np.asarray(events.company_tag.indices), _TOP),
-        "stages": most_used(events.stages, events.stage, _TOP),
-        "regions": most_used(events.regions, events.region, _TOP),
-    }
+    busiest = largest(np.bincount(events.investor), _TOP)
+    tops = {"investors": [events.investors[investor] for investor in busiest]}
+    tops |= {f"{name}s": data.most_used(_TOP) for name, data in events.attributes.items()}
     if as_json:
         print_json(
             {

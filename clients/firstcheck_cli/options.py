@@ -1,6 +1,6 @@
 """Options that several commands share, declared once as groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -93,19 +93,24 @@ class Reader:
 
     @property
     def options(self) -> ReadOptions:
-        columns, separators = _pairs("--column", self.column), _pairs("--separator", self.separator)
+        columns, separators = (
+            _by_role("--column", self.column),
+            _by_role("--separator", self.separator),
+        )
         return ReadOptions(columns, separators, self.companies, self.encoding, self.date_order)
 
 
-def _pairs(flag: str, given: Sequence[str]) -> dict[str, str]:
-    pairs = {}
+def pairs(flag: str, key: str, given: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The two sides of each KEY=VALUE that was given to a flag."""
     for text in given:
-        role, equals, value = text.partition("=")
+        name, equals, value = text.partition("=")
         if not equals:
-            raise BadInput(f"{flag} takes ROLE=VALUE, not {text!r}")
-        role = role.strip().lower()
-        pairs["tags" if role == "tag" else role] = value
-    return pairs
+            raise BadInput(f"{flag} takes {key}=VALUE, not {text!r}")
+        yield name.strip().lower(), value
+
+
+def _by_role(flag: str, given: Sequence[str]) -> dict[str, str]:
+    return {"tags" if role == "tag" else role: text for role, text in pairs(flag, "ROLE", given)}
 
 
 @section("Connecting")

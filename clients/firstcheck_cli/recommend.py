@@ -17,6 +17,7 @@ from firstcheck_cli.options import (
     Json,
     Reader,
     between,
+    pairs,
     section,
     variable,
 )
@@ -94,6 +95,7 @@ def recommend(
     tags: Annotated[Sequence[str], Parameter("--tag", metavar="TAG")] = (),
     stage: str = "",
     region: str = "",
+    attribute: Annotated[Sequence[str], Parameter(metavar="NAME=VALUE")] = (),
     committed: Investors = (),
     competitor: Annotated[Sequence[str], Parameter(metavar="COMPANY")] = (),
     exclude_competitor_investors: bool = False,
@@ -105,15 +107,20 @@ def recommend(
         tags: What the startup does. Repeatable.
         stage: The round that it is raising.
         region: Where it is.
+        attribute: A value of one of the platform's own attributes. Repeatable.
         committed: Has already said yes. Repeatable.
         competitor: Flag its investors. Repeatable.
         exclude_competitor_investors: Leave them out instead.
     """
+    from firstcheck.v1.scorer_pb2 import AttributeValue
+
+    own = [AttributeValue(name=n, value=v) for n, v in pairs("--attribute", "NAME", attribute)]
     ask = partial(
         scorer.open(reader, caller, options.model).recommend,
         tags=tags,
         stage=stage,
         region=region,
+        attributes=own,
         committed_investors=committed,
         competitors=competitor,
         exclude_competitor_investors=exclude_competitor_investors,
@@ -142,26 +149,20 @@ def cohort(
     """Write a shortlist for each startup in a file, as CSV.
 
     Args:
-        startups: One startup a row: name, tags, stage, region.
+        startups: One startup a row: its name or id, and a column for each attribute.
     """
     from firstcheck.v1.scorer_pb2 import RecommendRequest
-    from firstcheck_index.events.reading.companies import read_cohort
+    from firstcheck_index.events.reading.cohort import read_cohort
+    from firstcheck_services.scorer.requests import fields_of
 
     if options.top > _PAGE:
         raise BadInput(f"a cohort's shortlists have at most {_PAGE:,} investors each")
-    # With --events, the reader's options are for the funding files.
-    named = read_cohort(startups, (Reader() if scorer.events else reader).options)
     client = scorer.open(reader, caller, options.model)
+    own = [it.name for it in client.get_index().attributes if it.field == "attributes"]
+    members = read_cohort(startups, reader.options, own, shared=bool(scorer.events))
     requests = [
-        RecommendRequest(
-            tags=tags,
-            stage=stage,
-            region=region,
-            committed_investors=committed,
-            page_size=options.top,
-            **options.fields(),
-        )
-        for _, (tags, stage, region, committed) in named
+        RecommendRequest(**fields_of(member.startup), page_size=options.top, **options.fields())
+        for member in members
     ]
     responses: list[pb.RecommendResponse] = []
     by_size = 500_000 // (max(request.ByteSize() for request in requests) + 8)
@@ -170,9 +171,16 @@ def cohort(
         for first in range(0, len(requests), size):
             responses += client.batch_recommend(requests=requests[first : first + size]).responses
             progress("Recommending", len(responses), len(requests))
-    answers = [(name, response) for (name, _), response in zip(named, responses, strict=True)]
+    answers = list(zip(members, responses, strict=True))
     if as_json:
-        print_json({"startups": [{"startup": name, **as_dict(found)} for name, found in answers]})
+        print_json(
+            {
+                "startups": [
+                    {"startup": it.name, "startup_id": it.id, **as_dict(found)}
+                    for it, found in answers
+                ]
+            }
+        )
     else:
         shortlist.write_csv(answers, options.explain)
 
@@ -189,7 +197,7 @@ def investor(
     """Show an investor's facts and portfolio.
 
     Args:
-        name: The investor's name.
+        name: The investor's name or id.
     """
     client = scorer.open(reader, caller, "popularity")
     response, *later = _pages(partial(client.get_investor, name=name))

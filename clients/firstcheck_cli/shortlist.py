@@ -12,15 +12,17 @@ from firstcheck_services.terminal import plain
 
 if TYPE_CHECKING:
     from firstcheck.v1.scorer_pb2 import InvestorFacts, RankedInvestor, RecommendResponse
+    from firstcheck_index.events.reading.cohort import Member
 
 
 def caveats(response: "RecommendResponse") -> Iterator[str]:
     for unknown in response.unknown_names:
         near = " or ".join(map(repr, unknown.suggestions))
         hint = f"; did you mean {near}?" if near else ""
-        yield f"ignored the unknown {unknown.kind} {unknown.name!r}{hint}"
+        fault = "ambiguous" if unknown.ambiguous else "unknown"
+        yield f"ignored the {fault} {unknown.kind} {unknown.name!r}{hint}"
     if response.no_known_tag:
-        basis = "activity and the other inputs" if response.model == "blend" else "popularity"
+        basis = "activity and the other inputs" if response.log_odds else "popularity"
         yield f"no known tag, so this ranks by {basis}"
     if not response.investors:
         yield "no investor passes the filters"
@@ -54,7 +56,7 @@ def usual(facts: "InvestorFacts") -> str:
 
 def _format(response: "RecommendResponse") -> str:
     """Log odds read best with two decimals. Diffusion scores can be of any size."""
-    return ".2f" if response.model == "blend" else ".4g"
+    return ".2f" if response.log_odds else ".4g"
 
 
 def print_shortlist(response: "RecommendResponse") -> None:
@@ -86,25 +88,27 @@ def print_shortlist(response: "RecommendResponse") -> None:
                     say(f"      {label + ':':9}{text}")
 
 
-def write_csv(answers: Sequence[tuple[str, "RecommendResponse"]], explained: bool) -> None:
+def write_csv(answers: Sequence[tuple["Member", "RecommendResponse"]], explained: bool) -> None:
     """To stdout, as UTF-8 with a byte-order mark: without one, Excel garbles Chinese."""
     stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8-sig", newline="")
     writer = csv.writer(stream)
     details = ("why", "similar_companies", "deals", "recent_deals", "last_deal_date") * explained
-    writer.writerow(("startup", "rank", "investor", "score", *details, "notes"))
+    writer.writerow(
+        ("startup", "rank", "investor", "score", *details, "notes", "startup_id", "investor_id")
+    )
     noted = 0
-    for startup, response in answers:
-        name, notes = _text(startup), _text("; ".join(caveats(response)))
+    for member, response in answers:
+        name, notes = _text(member.name), _text("; ".join(caveats(response)))
         noted += bool(notes)
         if not response.investors:
-            writer.writerow((name, "", "", "", *[""] * len(details), notes))
+            writer.writerow((name, "", "", "", *[""] * len(details), notes, _text(member.id), ""))
         for rank, investor in enumerate(response.investors, start=1):
             row: list[object] = [name, rank, _text(investor.name), f"{investor.score:.6g}"]
             if explained:
                 facts = investor.facts
                 row += (_text(reasons(response, investor)), _text(similar(investor)))
                 row += (facts.deals, facts.recent_deals, _text(facts.last_deal_date))
-            writer.writerow((*row, notes))
+            writer.writerow((*row, notes, _text(member.id), _text(investor.id)))
     stream.detach()
     if noted:
         note(f"{noted:,} of {len(answers):,} startups have something in the notes column")

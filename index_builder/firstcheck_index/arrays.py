@@ -42,15 +42,33 @@ def dense_row(matrix: Sparse, row: int) -> NDArray[Any]:
     return values
 
 
-def commonest(groups: Ints, values: Ints, size: int) -> Ints:
-    """Each group's commonest value: the lowest on a tie, and -1 where it has none but -1.
+def commonest(tally: Sparse) -> Sparse:
+    """Only each row's highest count, as 1. Of equal counts, the first column's stays.
 
-    >>> commonest(np.array([0, 0, 0, 1, 1, 2]), np.array([4, 2, 4, 3, 1, -1]), 3).tolist()
-    [4, 1, -1]
+    >>> commonest(csr_array([[1, 0, 2], [0, 1, 1], [0, 0, 0]])).toarray().astype(int).tolist()
+    [[0, 0, 1], [0, 1, 0], [0, 0, 0]]
     """
-    known = values >= 0
-    tally = counts(groups[known], values[known], (size, int(values.max(initial=0)) + 1)).tocoo()
-    worst_first = np.lexsort((-tally.col, tally.data))
-    result = np.full(size, -1, np.int32)
-    result[tally.row[worst_first]] = tally.col[worst_first]
-    return result
+    cells = tally.tocoo()
+    worst_first = np.lexsort((-cells.col, cells.data))
+    best = np.full(tally.shape[0], -1, np.int32)
+    best[cells.row[worst_first]] = cells.col[worst_first]
+    rows = np.flatnonzero(best >= 0)
+    return counts(rows, best[rows], tally.shape)
+
+
+def renumbered(positions: Ints, size: int) -> tuple[list[int], Ints]:
+    """The positions below `size` that occur, and each given one's place among just those.
+
+    >>> used, places = renumbered(np.array([7, 2, 7]), 9)
+    >>> used, places.tolist()
+    ([2, 7], [1, 0, 1])
+    """
+    occurs = np.bincount(positions, minlength=size) > 0
+    return np.flatnonzero(occurs).tolist(), (occurs.cumsum(dtype=np.int32) - 1)[positions]
+
+
+def largest(sizes: Ints, limit: int) -> list[int]:
+    """The positions of the largest sizes above zero, largest first."""
+    order = np.argsort(-sizes, kind="stable")[:limit]
+    positions: list[int] = order[sizes[order] > 0].tolist()
+    return positions

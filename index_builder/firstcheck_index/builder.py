@@ -10,6 +10,7 @@ from typing import Literal
 
 from firstcheck_index.errors import Damaged
 from firstcheck_index.events.days import to_day
+from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import Reading, read_events
 from firstcheck_index.events.split import before
@@ -27,8 +28,9 @@ from firstcheck_index.publishing.drafting import claim, wait_for_turn
 from firstcheck_index.publishing.guards import check_replaceable
 from firstcheck_index.publishing.release import Release, publish
 from firstcheck_index.store.admin import prune
-from firstcheck_index.store.catalog import FORMAT, KEEP, Catalog, Entry
+from firstcheck_index.store.catalog import KEEP, Catalog, Entry
 from firstcheck_index.store.store import Store
+from firstcheck_index.store.versions import FORMAT
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def _release(reading: Reading, job: Job) -> Release:
     names = [model.name for model in job.models]
     ingredients = (package_version("firstcheck"), FORMAT, origin.until, names)
     recipe = hashlib.sha256(repr(ingredients).encode()).hexdigest()
-    return Release(events, origin, job.models, events.checksum(), recipe)
+    return Release(events, origin, job.models, checksum(events), recipe)
 
 
 def _reason_to_skip(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
 from firstcheck_index.scoring import Fetch, Layout
@@ -45,7 +46,7 @@ def index_in_process(events: Events, models: Sequence[Model], origin: Origin) ->
     for model in trained:
         model.check()
     return Index(
-        version=f"local-{events.checksum()[:12]}",
+        version=f"local-{checksum(events)[:12]}",
         built_at=datetime.now(UTC).timestamp(),
         origin=origin,
         events=events,

@@ -9,14 +9,6 @@ import numpy as np
 from firstcheck_index.arrays import Ints, counts, row_of
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.table import Events
-from firstcheck_index.progress import Pause, no_pause
-from firstcheck_index.vocabulary import Vocabulary
-
-
-def most_used(vocabulary: Vocabulary, positions: Ints, limit: int) -> list[str]:
-    """The commonest names among some positions, ignoring -1."""
-    times = np.bincount(positions + 1)[1:]
-    return [vocabulary[at] for at in np.argsort(-times, kind="stable")[:limit] if times[at]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +49,7 @@ class Portfolio:
 class Portfolios:
     """The events, arranged for looking up by investor and by company."""
 
-    def __init__(self, events: Events, pause: Pause = no_pause) -> None:
+    def __init__(self, events: Events) -> None:
         self.events = events
         self.deals = np.bincount(events.investor)
         self._ends = self.deals.cumsum()
@@ -65,13 +57,10 @@ class Portfolios:
         every = np.arange(len(events), dtype=np.int32)
         self._by_investor = counts(events.investor, every, (len(self.deals), len(events))).indices
         self.last_day = events.day[self._by_investor[self._ends - 1]]
-        pause()
         self._backers = counts(
             events.company, events.investor, (len(events.companies), len(self.deals))
         )
-        pause()
         self.tag_sizes = np.bincount(events.company_tag.indices, minlength=len(events.tags))
-        pause()
 
     def events_of(self, investor: int) -> Ints:
         """Latest first."""
@@ -84,7 +73,7 @@ class Portfolios:
 
     def recent_deals(self, investor: int) -> int:
         """Deals in the last twelve months of the data."""
-        since = max(self.events.last_day - 365, UNDATED)
+        since = max(self.events.now - 365, UNDATED)
         return int((self.events.day[self.events_of(investor)] > since).sum())
 
     def portfolio(self, investor: int) -> Portfolio:

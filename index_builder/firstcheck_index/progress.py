@@ -9,11 +9,3 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 
 def silent(step: str, done: int, total: int) -> None:
     """A `Progress` for when nobody is watching."""
-
-
-Pause: TypeAlias = Callable[[], None]
-"""Called between small slices of background work, so that it can give way to calls."""
-
-
-def no_pause() -> None:
-    """A `Pause` for when nothing else is waiting."""

@@ -5,6 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from firstcheck_index.arrays import Floats, Ints, Mask
 from firstcheck_index.scoring import Values, add
@@ -43,7 +44,7 @@ def lay_out(values: Values) -> Row:
     )
 
 
-def barrier(allowed: Mask) -> Row:
+def filter_row(allowed: Mask) -> Row:
     """A row that, added to the others, keeps all but the allowed investors out of `top`."""
     return lay_out(np.where(allowed, np.float32(0), np.float32(-np.inf)))
 
@@ -58,11 +59,11 @@ def best(scores: Floats, count: int) -> Ints:
     return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
 
 
-def top(rows: Sequence[Row], averaged: int, count: int) -> tuple[list[int], list[float]]:
+def top(rows: Sequence[Row], weights: Sequence[float], count: int) -> tuple[list[int], list[float]]:
     """The best investors by the sum of rows, with their scores: exactly as if all were sorted."""
-    summary = add([row.summary for row in rows], averaged)
+    summary = add([row.summary for row in rows], weights)
     if len(rows[0].blocks):
-        winners, scores = _top_of_blocks(rows, averaged, count, summary)
+        winners, scores = _top_of_blocks(rows, weights, count, summary)
     else:
         scores = summary[winners := best(summary, count)]
     investors, values = winners.tolist(), scores.tolist()
@@ -73,14 +74,14 @@ def top(rows: Sequence[Row], averaged: int, count: int) -> tuple[list[int], list
 
 
 def _top_of_blocks(
-    rows: Sequence[Row], averaged: int, count: int, summary: Floats
+    rows: Sequence[Row], weights: Sequence[float], count: int, summary: Floats
 ) -> tuple[Ints, Floats]:
     """A block is added up only if the sum of its maxima beats the head's worst winner."""
     head = len(summary) - len(rows[0].blocks)
     winners = best(summary[:head], count)
     to_beat = summary[winners[-1]] if count <= head else -inf
     live = (summary[head:] > to_beat).nonzero()[0]
-    rest = add([row.blocks.take(live, axis=0) for row in rows], averaged)
+    rest = add([row.blocks.take(live, axis=0) for row in rows], weights)
     block, place = (rest > to_beat).nonzero()
     scores = np.concatenate([summary[winners], rest[block, place]])
     order = best(scores, count)
@@ -92,7 +93,7 @@ def placements(
 ) -> tuple[list[int], list[int]]:
     """For each investor, how many score higher, and how many the same (itself included).
 
-    The rank, with ties sharing their mean, is above + (tied + 1) / 2. Those left out come last.
+    Those left out come last.
 
     >>> placements(np.array([5.0, 3, 3, 1]), [0, 2])
     ([0, 1], [1, 2])
@@ -103,3 +104,12 @@ def placements(
     own = [scores[investor] for investor in investors]
     above = [int(np.count_nonzero(scores > score)) for score in own]
     return above, [int(np.count_nonzero(scores == score)) for score in own]
+
+
+def mean_ranks(above: ArrayLike, tied: ArrayLike) -> Floats:
+    """The ranks, from 1, for what `placements` gives. Tied scores share their mean rank.
+
+    >>> mean_ranks([0, 1], [1, 2]).tolist()
+    [1.0, 2.5]
+    """
+    return np.asarray(np.add(above, np.add(tied, 1) / 2))

@@ -1,6 +1,6 @@
-"""The one scoring path, shared by serving and evaluation: startup -> rows -> sum."""
+"""The one scoring path, shared by serving and evaluation: query -> weighted rows -> sum."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -9,31 +9,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firstcheck_index.arrays import Floats
-from firstcheck_index.events.regions import region_of
-from firstcheck_index.events.split import Startup
-from firstcheck_index.events.stages import canonical_stage
+from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.events.table import Events
-from firstcheck_index.models.rows import Kind
-from firstcheck_index.vocabulary import Vocabulary
+from firstcheck_index.startup import Query
 
-RowKey: TypeAlias = tuple[Kind, int]
+RowKey: TypeAlias = tuple[str, int]
+"""A kind of row, which is `PRIOR`, `COMMITTED` or an attribute's name, and a position in it."""
 Values: TypeAlias = NDArray[Any]
 """A row in its stored number type."""
-
 Fetch: TypeAlias = Callable[[Sequence[RowKey]], list[Values]]
 """Gets one model's rows, from Redis or from a trained model."""
 
-PRIOR: RowKey = ("prior", 0)
+PRIOR = "prior"
+COMMITTED = "committed"
 FIXED_POINT = 1 / 1024
 """What 1 is worth in a 16-bit row. Log odds from -32 to 32 fit, in steps of 0.001."""
+DAMPING = 0.0
+"""With it, a second and a third tag add evidence, and ten count for only 2.5 times one."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Which rows a model has, and how they add up. See `Rows` for the two rules."""
+    """Which rows a model has, and how they add up."""
 
-    kinds: tuple[Kind, ...]
+    attributes: Sequence[str]
     blended: bool
+    """If set, rows are log odds, and a score is the prior plus the rows of all that is known.
+
+    If not, a score is the sum of the tag rows, or the prior when no tag is known.
+    """
+    committed: bool = False
+    """Whether there is a sparse row for each investor who may have said yes."""
+    damping: float = DAMPING
+    """See `shares`."""
 
     @property
     def number_type(self) -> str:
@@ -43,86 +51,64 @@ class Layout:
     def unit(self) -> float:
         return FIXED_POINT if self.blended else 1.0
 
-
-class Query(NamedTuple):
-    """A startup in an index's positions."""
-
-    tags: list[int]
-    stage: int | None
-    region: int | None
-    committed: list[int]
-    unknown: list[tuple[str, str]]
-    """The (field, name) of everything that the index does not know."""
+    def dense_keys(self, events: Events) -> list[RowKey]:
+        sizes = {PRIOR: 1} | {name: len(events.attributes[name].values) for name in self.attributes}
+        return [(kind, position) for kind, size in sizes.items() for position in range(size)]
 
 
 class Terms(NamedTuple):
-    """The rows to add for a query. The first `averaged` of them count as their mean."""
+    """The rows that score a query, and the weight of each."""
 
     keys: list[RowKey]
-    averaged: int
+    weights: list[float]
 
 
-def find_all(
-    vocabulary: Vocabulary, names: Iterable[str], field: str, unknown: list[tuple[str, str]]
-) -> list[int]:
-    """The distinct positions of the known names, in order. The others join `unknown`."""
-    found = set()
-    for name in names:
-        position = vocabulary.find(name)
-        if position is not None:
-            found.add(position)
-        elif name.strip() and (field, name) not in unknown:
-            unknown.append((field, name))
-    return sorted(found)
+def shares(weights: Mapping[int, float], damping: float) -> list[float]:
+    """What each of one attribute's values weighs in a blended score. Without damping, their mean.
 
-
-def resolve(events: Events, startup: Startup) -> Query:
-    """Look a startup's names up. Nothing is guessed: an unknown name is listed and left out."""
-    unknown: list[tuple[str, str]] = []
-    tags = find_all(events.tags, startup.tags, "tag", unknown)
-    stage = region = None
-    if startup.stage and (stage := events.stages.find(canonical_stage(startup.stage))) is None:
-        unknown.append(("stage", startup.stage))
-    if startup.region and (region := events.regions.find(startup.region)) is None:
-        region = events.regions.find(region_of(startup.region))
-        if region is None:
-            unknown.append(("region", startup.region))
-    committed = []
-    if startup.committed:
-        committed = find_all(events.investors, startup.committed, "investor", unknown)
-    return Query(tags, stage, region, committed, unknown)
+    >>> shares({7: 1.0}, 2), shares({7: 1.0, 8: 1.0}, 2), shares({7: 1.0, 8: 1.0}, 0)
+    ([1.0], [0.75, 0.75], [0.5, 0.5])
+    """
+    scale = (1 + damping) / (sum(weights.values()) + damping)
+    return [scale * weight for weight in weights.values()]
 
 
 def terms_of(layout: Layout, query: Query) -> Terms:
-    """The rows that score a query. With no known tag, a plain model falls back on its prior."""
-    kinds = layout.kinds
-    keys: list[RowKey] = [("tag", tag) for tag in query.tags] if "tag" in kinds else []
-    if not layout.blended:
-        return Terms(keys or [PRIOR], 0)
-    averaged = len(keys)
-    keys.append(PRIOR)
-    if query.stage is not None and "stage" in kinds:
-        keys.append(("stage", query.stage))
-    if query.region is not None and "region" in kinds:
-        keys.append(("region", query.region))
-    if query.committed and "committed" in kinds:
-        keys += [("committed", investor) for investor in query.committed]
-    return Terms(keys, averaged)
+    """The terms in the order that explanations show: tags, the prior, and then the others."""
+    keys: list[RowKey] = []
+    weights: list[float] = []
+    after_tags = 0
+    for name in layout.attributes:
+        if values := query.values.get(name):
+            keys += [(name, position) for position in values]
+            weights += shares(values, layout.damping) if layout.blended else values.values()
+            if name == TAG.name:
+                after_tags = len(keys)
+    if layout.blended or not keys:
+        keys.insert(after_tags, (PRIOR, 0))
+        weights.insert(after_tags, 1.0)
+    if query.committed and layout.committed:
+        keys += [(COMMITTED, investor) for investor in query.committed]
+        weights += [1.0] * len(query.committed)
+    return Terms(keys, weights)
 
 
-def add(rows: Sequence[Values], averaged: int) -> Floats:
-    """The sum of rows, in stored units.
+def add(rows: Sequence[Values], weights: Sequence[float]) -> Floats:
+    """The sum of rows with positive weights, in stored units.
 
-    Every step is element by element and never decreases with its inputs. So the same steps on a
-    slice of the rows give exactly that slice of the sum, and on upper bounds give an upper bound.
+    The running total is rescaled wherever the weight changes, which needs no second array. Every
+    step is element by element and never decreases with its inputs. So the same steps on a slice of
+    the rows give exactly that slice of the sum, and on upper bounds give an upper bound.
+
+    >>> add([np.array([2, 4]), np.array([6, 0]), np.array([1, 1])], [0.5, 0.5, 2]).tolist()
+    [6.0, 4.0]
     """
-    if len(rows) == 1:
-        return rows[0].astype(np.float32)
-    total: Floats = np.add(rows[0], rows[1], dtype=np.float32)
-    if averaged > 1:
-        for row in rows[2:averaged]:
-            total += row
-        total *= 1 / averaged
-    for row in rows[max(averaged, 2) :]:
-        total += row
+    total, scale = rows[0].astype(np.float32), weights[0]
+    for at in range(1, len(rows)):
+        if weights[at] != scale:
+            total *= scale / weights[at]
+            scale = weights[at]
+        total += rows[at]
+    if scale != 1:
+        total *= scale
     return total

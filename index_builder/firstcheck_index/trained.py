@@ -1,6 +1,7 @@
 """A trained model's rows, exactly as an index stores them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,22 +9,11 @@ from scipy.sparse import csr_array
 
 from firstcheck_index.arrays import Floats, Sparse
 from firstcheck_index.errors import Refused
-from firstcheck_index.events.split import Startup
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
-from firstcheck_index.models.rows import Fill, Kind, block_size
-from firstcheck_index.scoring import Layout, RowKey, Values, add, resolve, terms_of
-
-
-def dense_keys(events: Events, kinds: Sequence[Kind]) -> list[RowKey]:
-    """Every dense row of a model with these kinds."""
-    sizes = {
-        "prior": 1,
-        "tag": len(events.tags),
-        "stage": len(events.stages),
-        "region": len(events.regions),
-    }
-    return [(kind, position) for kind in kinds for position in range(sizes.get(kind, 0))]
+from firstcheck_index.models.rows import Fill, block_size
+from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey, Values, add, terms_of
+from firstcheck_index.startup import Startup, resolve
 
 
 class Trained:
@@ -33,9 +23,8 @@ class Trained:
         self.name = model.name
         self.events = events
         self._rows = rows = model.train(events)
-        self._fills: dict[Kind, Fill] = {"prior": lambda _: rows.prior[np.newaxis], **rows.fills}
-        sparse: tuple[Kind, ...] = ("committed",) if rows.committed else ()
-        self.layout = Layout((*self._fills, *sparse), rows.blended)
+        self._fills: dict[str, Fill] = {PRIOR: lambda _: rows.prior[np.newaxis], **rows.fills}
+        self.layout = replace(model.layout(events), committed=bool(rows.committed))
         self.notes = rows.notes
 
     @cached_property
@@ -48,11 +37,11 @@ class Trained:
     def stream(self, keys: Sequence[RowKey]) -> Iterator[tuple[RowKey, Values]]:
         """The rows, kind by kind, holding one block of them at a time."""
         size = block_size(self.events)
-        for kind in self.layout.kinds:
+        for kind in dict.fromkeys(kind for kind, _ in keys):
             positions = [position for key_kind, position in keys if key_kind == kind]
             for start in range(0, len(positions), size):
                 block = np.array(positions[start : start + size])
-                if kind == "committed":
+                if kind == COMMITTED:
                     rows = self.committed[block].toarray()
                 else:
                     rows = self._stored(self._fills[kind](block))
@@ -61,9 +50,9 @@ class Trained:
 
     def check(self) -> None:
         """Refuse a model that would give every investor the same score for every tag."""
-        keys = dense_keys(self.events, ["tag"])
-        has_tag_rows = keys and "tag" in self.layout.kinds and not self.layout.blended
-        if has_tag_rows and not any(row.any() for _, row in self.stream(keys)):
+        _prior, *keys = self.layout.dense_keys(self.events)
+        rows = (self.fetch([key])[0] for key in keys)
+        if keys and not self.layout.blended and not any(row.any() for row in rows):
             raise Refused(
                 f"every row of {self.name} is zero: nothing flows to investors; lower its lambda"
             )
@@ -75,11 +64,11 @@ class Trained:
     def scores(self, startups: Sequence[Startup]) -> Iterator[Floats]:
         """Each startup's scores over all investors, in stored units, as a scorer sums them."""
         every = [terms_of(self.layout, resolve(self.events, startup)) for startup in startups]
-        needed = sorted({key for terms in every for key in terms.keys if key[0] != "committed"})
+        needed = sorted({key for terms in every for key in terms.keys if key[0] != COMMITTED})
         rows = dict(self.stream(needed))
         return (
-            add([rows[key] if key in rows else self.fetch([key])[0] for key in keys], averaged)
-            for keys, averaged in every
+            add([rows[key] if key in rows else self.fetch([key])[0] for key in keys], weights)
+            for keys, weights in every
         )
 
     def _stored(self, values: Floats) -> Values:

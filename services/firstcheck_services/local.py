@@ -19,8 +19,8 @@ from firstcheck_index.progress import Progress, silent
 from firstcheck_services.evaluation.study import study
 from firstcheck_services.failures import failure_of
 from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES, RowCache
-from firstcheck_services.scorer.served import FixedIndex
 from firstcheck_services.scorer.servicer import Scorer
+from firstcheck_services.scorer.versions import FixedIndex
 
 __all__ = ["LocalClient", "ReadOptions"]
 

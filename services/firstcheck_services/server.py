@@ -17,8 +17,8 @@ from firstcheck_services.listener import Listener
 from firstcheck_services.polling import Watcher, polling
 from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_services.scorer.follower import Follower
-from firstcheck_services.scorer.served import FixedIndex, Versions
 from firstcheck_services.scorer.servicer import Scorer
+from firstcheck_services.scorer.versions import FixedIndex, Versions
 
 SCORER = scorer_pb2.DESCRIPTOR.services_by_name["ScorerService"]
 EVALUATION = evaluation_pb2.DESCRIPTOR.services_by_name["EvaluationService"]

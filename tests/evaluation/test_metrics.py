@@ -10,15 +10,15 @@ from firstcheck_index.evaluation.metrics import coverage, estimates, popularity_
 from firstcheck_index.evaluation.preference import domain_preference
 from firstcheck_index.evaluation.replay import place, replay
 from firstcheck_index.evaluation.sweep import LAMBDAS, sweep
-from firstcheck_index.events.split import Split, Startup, cutoff_day, split_at
+from firstcheck_index.events.split import Split, cutoff_day, split_at
 from firstcheck_index.models.diffusion import PAPER_BEST
-from tests.harness import events_of
+from tests.harness import events_of, startup
 
 
 @pytest.fixture(scope="module")
 def split(events):
     split = split_at(events, cutoff_day(events))
-    split.targets[0] = Startup(["no such tag"])
+    split.targets[0] = startup("no such tag")
     return split
 
 
@@ -28,7 +28,7 @@ def test_figures_agree_with_scipy_and_scikit_learn(seed, investors, levels):
     scores = rng.integers(levels, size=(5, investors)).astype(float)
     real = rng.random(scores.shape) < 0.3
     real[:, 0], real[:, 1] = True, False
-    split = Split(0, None, [Startup()] * 5, csr_array(real), 0)
+    split = Split(0, None, [startup()] * 5, csr_array(real), 0)
     found = {name: figure.value for name, figure in estimates(place(scores, split), split).items()}
     ranks = rankdata(-scores, axis=1)
     assert found["rs"] == pytest.approx(ranks[real].mean() / investors)

@@ -13,11 +13,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading.companies import read_cohort
+from firstcheck_index.events.packing import checksum
+from firstcheck_index.events.reading.cohort import read_cohort
 from firstcheck_index.events.reading.dates import parse_dates
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.split import Startup
+from firstcheck_index.startup import Startup
 from tests.harness import events_of, to_frame
 
 HEADER = ["investor", "company", "tags", "date", "stage", "region"]
@@ -28,7 +29,7 @@ ROWS = [
     ["Cedar Fund", "Café Müller", "food|VR/AR", "2022-11-02", "series-a", "Eastmere"],
     ["Cedar Fund", "Dune Robotics", "robotics", "2023-01-14", "seed", "Northport"],
 ]
-CLEAN = events_of(ROWS).checksum()
+CLEAN = checksum(events_of(ROWS))
 
 
 def text(rows, **dialect):
@@ -127,14 +128,14 @@ def test_a_resaved_table_gives_the_same_events(read, variant):
 
 def test_frames_give_the_same_events():
     frame = to_frame(events_of(ROWS))
-    assert read_events([frame]).events.checksum() == CLEAN
-    assert read_events([pd.DataFrame(frame.to_dicts())]).events.checksum() == CLEAN
+    assert checksum(read_events([frame]).events) == CLEAN
+    assert checksum(read_events([pd.DataFrame(frame.to_dicts())]).events) == CLEAN
 
 
 def test_a_deal_in_two_files_is_one_event(read):
     undated = text([HEADER[:2], ROWS[0][:2]])
     reading = read(text([HEADER, *ROWS[:3]]), json.dumps(RECORDS[2:]), undated)
-    assert reading.events.checksum() == CLEAN
+    assert checksum(reading.events) == CLEAN
 
 
 def test_gbk(read):
@@ -210,8 +211,8 @@ def test_ids_decide_identity(read):
         "Alder,/org/alder,Bolt,1\nAlder,/org/alder,Bolt,2\nAlder Cap,/org/alder,Dune,3\n"
         "Alder,/person/alder,Bolt,1\n"
     )
-    assert reading.events.companies.names == ["Bolt", "Bolt [2]", "Dune"]
-    assert reading.events.investors.names == ["Alder", "Alder [/person/alder]"]
+    assert reading.events.companies.names == ["Bolt", "Bolt", "Dune"]
+    assert reading.events.investors.names == ["Alder", "Alder"]
 
 
 def test_ids_that_mean_other_things_in_another_file_are_refused(read):
@@ -306,6 +307,6 @@ def test_a_cohort(tmp_path):
     path = tmp_path / "cohort.csv"
     path.write_text('Name;Tags;Stage;Investors\nBolt;"food, retail";Series A;Alder\n;;;\n;ai;;\n')
     assert read_cohort(path, ReadOptions()) == [
-        ("Bolt", Startup(("food", "retail"), "series-a", "", ("Alder",))),
-        ("line 4", Startup(("ai",))),
+        ("Bolt", "", Startup({"tag": ["food", "retail"], "stage": ["series-a"]}, ("Alder",))),
+        ("line 4", "", Startup({"tag": ["ai"]})),
     ]

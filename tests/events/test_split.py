@@ -4,9 +4,10 @@ import pytest
 from firstcheck_index.errors import Refused
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.split import Startup, cutoff_day, split_at
+from firstcheck_index.events.packing import checksum
+from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.events.synthetic import synthetic_market
-from tests.harness import events_of
+from tests.harness import events_of, startup
 
 
 def test_a_worked_example():
@@ -25,20 +26,19 @@ def test_a_worked_example():
     split = split_at(events, cutoff_day(events, 0.5))
     assert day_text(split.cutoff) == "2021-01-01"
     assert (split.train.tags.names, split.train.companies.names) == (["food"], ["Old"])
-    assert split.targets == [Startup(("ai", "food"), "angel", "West")]
+    assert split.targets == [startup("ai", "food", stage="angel", region="West")]
     assert (split.pairs.toarray().tolist(), split.unreachable_pairs) == ([[1, 1]], 2)
 
 
 def test_row_order_changes_nothing(market, events):
-    assert (
-        from_frame(market.sample(fraction=1, shuffle=True, seed=1)).checksum() == events.checksum()
-    )
+    shuffled = market.sample(fraction=1, shuffle=True, seed=1)
+    assert checksum(from_frame(shuffled)) == checksum(events)
 
 
 def test_a_subset_is_as_if_read_alone(market, events):
     day = int(np.median(events.day))
     alone = from_frame(market.filter(market["date"].to_physical() < day))
-    assert events.where(events.day < day).checksum() == alone.checksum()
+    assert checksum(events.where(events.day < day)) == checksum(alone)
 
 
 def test_the_synthetic_market_is_seeded():

@@ -7,14 +7,15 @@ import pytest
 from firstcheck_index.evaluation import scenarios
 from firstcheck_index.evaluation.replay import place, replay
 from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.split import Startup, cutoff_day, split_at
+from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.models.blend import fitting, partners
 from firstcheck_index.models.blend.backtests import backtests
 from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.model import blend
-from firstcheck_index.models.blend.signals import fold
+from firstcheck_index.models.blend.signals import combine
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.trained import Trained
+from tests.harness import startup
 
 
 def test_it_beats_the_papers_model_and_gains_from_stage_and_region(events):
@@ -28,7 +29,7 @@ def test_a_committed_investor_brings_their_usual_partner(market):
     shadow = market.filter(investor=lead).with_columns(investor=pl.lit("Shadow Fund"))
     events = from_frame(pl.concat([market, shadow]))
     trained = Trained(parse_model("blend"), events)
-    alone, told = trained.scores([Startup(["health"]), Startup(["health"], committed=[lead])])
+    alone, told = trained.scores([startup("health"), startup("health", committed=[lead])])
     assert events.investors[(told - alone).argmax()] == "Shadow Fund"
 
 
@@ -44,9 +45,28 @@ def test_revealing_an_investor_leaves_them_out_of_the_pairs_and_the_list(events)
 def test_sparse_rows_are_the_rows_that_were_fitted(events, monkeypatch):
     monkeypatch.setattr(partners, "_BLOCK_LINKS", 500)
     source, everyone = partners.Partners(History(events)), np.arange(len(events.investors))
-    weights = np.random.default_rng(0).normal(size=source.plain.shape)
-    dense = fold(weights, source.signals(everyone, everyone))
+    weights = np.random.default_rng(0).normal(size=partners.PARTNERS.plain_weights().shape)
+    dense = combine(weights, source.signals(everyone, everyone))
     np.testing.assert_allclose(source.rows(weights).toarray(), dense, atol=1e-4)
+
+
+def test_a_backtest_learns_nothing_from_its_own_future(market, events):
+    """Old companies' later rounds are neither history nor examples, so they must change nothing."""
+    past = pl.col("date").to_physical() < cutoff_day(events)
+    follow_on = ~past & past.any().over("company")
+    changed = market.with_columns(
+        pl.when(follow_on)
+        .then(pl.format("Later {}", "investor"))
+        .otherwise("investor")
+        .alias("investor"),
+        pl.when(follow_on).then(pl.lit(["health"])).otherwise("tags").alias("tags"),
+    )
+    assert market.filter(follow_on).height > 50
+    one, other = (next(backtests(source)).examples for source in (events, from_frame(changed)))
+    assert one.asked.keys() == other.asked.keys()
+    for kind, (queries, signals) in one.asked.items():
+        assert np.array_equal(queries.toarray(), other.asked[kind].queries.toarray())
+        assert all(map(np.array_equal, signals, other.asked[kind].signals))
 
 
 def test_the_gradient_is_the_slope_of_the_loss(events):
@@ -54,7 +74,7 @@ def test_the_gradient_is_the_slope_of_the_loss(events):
     examples = replace(examples, offset=examples.offset.astype(float))
     shapes = {
         kind: (found.row_gates.shape[1], len(found.investor_gates), found.values.shape[1])
-        for kind, (_, found) in examples.terms.items()
+        for kind, (_, found) in examples.asked.items()
     }
     weights = {kind: rng.normal(0, 0.05, shape) for kind, shape in shapes.items()}
     loss, gradient = fitting._loss(examples, weights)

@@ -1,5 +1,7 @@
 """What holds for every served model."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -8,26 +10,35 @@ from hypothesis import strategies as st
 
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.split import Startup, cutoff_day, split_at
+from firstcheck_index.events.packing import checksum
+from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.models.registry import SERVED_NAMES, Model, parse_model
 from firstcheck_index.models.rows import Rows
-from firstcheck_index.trained import Trained, dense_keys
-from tests.harness import events_of
+from firstcheck_index.trained import Trained
+from tests.harness import events_of, startup
+
+# A second blended model shows that nothing depends on the first one's name.
+MODELS = [*map(parse_model, SERVED_NAMES), replace(parse_model("blend"), name="second blend")]
 
 
-@pytest.fixture(scope="module", params=SERVED_NAMES)
-def trained(request, events):
-    return Trained(parse_model(request.param), events)
+@pytest.fixture(scope="module", params=MODELS, ids=lambda model: model.name)
+def model(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def trained(model, events):
+    return Trained(model, events)
 
 
 def every_row(trained):
-    keys = dense_keys(trained.events, trained.layout.kinds)
-    if "committed" in trained.layout.kinds:
+    keys = trained.layout.dense_keys(trained.events)
+    if trained.layout.committed:
         keys += [("committed", investor) for investor in range(len(trained.events.investors))]
     return np.array(trained.fetch(keys))
 
 
-def test_events_from_the_cutoff_on_change_no_row(trained, market, events):
+def test_events_from_the_cutoff_on_change_no_row(model, market, events):
     cutoff = cutoff_day(events)
     past = pl.col("date").to_physical() < cutoff
     other_future = market.filter(~past).with_columns(
@@ -38,32 +49,31 @@ def test_events_from_the_cutoff_on_change_no_row(trained, market, events):
     )
     changed = from_frame(pl.concat([market.filter(past), other_future]))
     one, other = (
-        every_row(Trained(parse_model(trained.name), split_at(source, cutoff).train))
-        for source in (events, changed)
+        every_row(Trained(model, split_at(source, cutoff).train)) for source in (events, changed)
     )
-    assert changed.checksum() != events.checksum()
+    assert checksum(changed) != checksum(events)
     assert np.array_equal(one, other)
 
 
 def test_a_row_is_the_same_in_any_block(trained):
-    keys = dense_keys(trained.events, trained.layout.kinds)
+    keys = trained.layout.dense_keys(trained.events)
     assert np.array_equal(trained.fetch(keys), [trained.fetch([key])[0] for key in keys])
 
 
-def test_the_size_estimate_is_right(trained, events):
-    rows = trained.fetch(dense_keys(events, trained.layout.kinds))
-    estimate = parse_model(trained.name).row_bytes(events) * len(events.investors)
+def test_the_size_estimate_is_right(model, trained, events):
+    rows = trained.fetch(trained.layout.dense_keys(events))
+    estimate = model.dense_bytes(events)
     assert estimate == sum(row.nbytes for row in rows)
 
 
 def test_case_order_repeats_and_unknown_tags_change_nothing(trained):
-    messy = Startup(["HEALTH", "no such tag", "Fintech", "health"])
-    assert np.array_equal(*trained.scores([Startup(["fintech", "health"]), messy]))
+    messy = startup("HEALTH", "no such tag", "Fintech", "health")
+    assert np.array_equal(*trained.scores([startup("fintech", "health"), messy]))
 
 
 def test_no_known_tag_falls_back(trained, events):
-    [scores] = trained.scores([Startup(["no such tag"])])
-    if trained.name == "blend":
+    [scores] = trained.scores([startup("no such tag")])
+    if trained.layout.blended:
         assert np.array_equal(scores, trained.fetch([("prior", 0)])[0])
     else:
         assert np.array_equal(scores, events.investor_company.sum(axis=1))
@@ -86,8 +96,8 @@ def test_no_known_tag_falls_back(trained, events):
 def test_any_tiny_table_gives_finite_scores(rows):
     events = events_of(rows)
     for name in SERVED_NAMES:
-        startup = Startup(["x", "y"], "seed", "East", ["A"])
-        [scores] = Trained(parse_model(name), events).scores([startup])
+        asked = startup("x", "y", stage="seed", region="East", committed=["A"])
+        [scores] = Trained(parse_model(name), events).scores([asked])
         assert scores.shape == (len(events.investors),) and np.isfinite(scores).all()
 
 

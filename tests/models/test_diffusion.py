@@ -4,11 +4,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firstcheck_index.events.split import Startup
 from firstcheck_index.models.diffusion import PAPER_BEST
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.trained import Trained
-from tests.harness import events_of
+from tests.harness import events_of, startup
 
 DEALS = st.lists(
     st.tuples(
@@ -53,6 +52,25 @@ def test_the_sum_of_tag_rows_is_the_diffusion_of_the_tag_set(deals, lam, data):
         for representation in representations:
             for reach in range(1, 8):
                 model = parse_model(f"{process}-{representation}:reach={reach},lambda={lam}")
-                [scores] = Trained(model, events).scores([Startup(tags)])
+                [scores] = Trained(model, events).scores([startup(*tags)])
                 expected = step_by_step(events, process, representation, reach, lam, start)
                 np.testing.assert_allclose(scores, expected, rtol=1e-5, atol=1e-30)
+
+
+@given(DEALS, st.data())
+def test_the_baselines_follow_their_definitions(deals, data):
+    events = events_of(deals)
+    tags = data.draw(st.lists(st.sampled_from(events.tags.names), min_size=1))
+    asked = np.isin(events.tags.names, tags)
+    invested, tagged = events.investor_company.toarray(), events.company_tag.toarray()
+    virtual = invested @ tagged
+    cosines = tagged @ asked / np.sqrt(tagged.sum(axis=1) * asked.sum())
+    expected = {
+        "popularity": invested.sum(axis=1),
+        "tag-voting": virtual @ asked,
+        "tag-voting-normalized": virtual / virtual.sum(axis=0) @ asked,
+        "neighbor-cf": invested @ cosines / cosines.sum(),
+    }
+    for name, literal in expected.items():
+        [scores] = Trained(parse_model(name), events).scores([startup(*tags)])
+        np.testing.assert_allclose(scores / scores.sum(), literal / literal.sum(), rtol=1e-5)

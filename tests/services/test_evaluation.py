@@ -10,7 +10,7 @@ import pytest
 from firstcheck.v1.evaluation_pb2 import EvaluateRequest
 from firstcheck.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.split import Startup, cutoff_day, split_at
+from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.index import Origin
 from firstcheck_services.evaluation import servicer
 from firstcheck_services.grpc_server import GrpcServer
@@ -27,9 +27,8 @@ def table(market, tmp_path_factory):
     odd = market.tail(1).with_columns(company=pl.lit("Oddity"), tags=pl.lit(["brand new"]))
     frame = pl.concat([market, odd.with_columns(investor=pl.lit(market["investor"][0]))])
     events = from_frame(frame)
-    assert Startup(("brand new",)) in [
-        Startup(t.tags) for t in split_at(events, cutoff_day(events)).targets
-    ]
+    targets = split_at(events, cutoff_day(events)).targets
+    assert ["brand new"] in [target.texts["tag"] for target in targets]
     return write_csv(frame, tmp_path_factory.mktemp("table") / "deals.csv")
 
 

@@ -8,6 +8,7 @@ import pytest
 from grpc import StatusCode
 
 from firstcheck_client import CallError
+from firstcheck_index.events.synthetic import synthetic_market
 from firstcheck_index.store import admin, catalog
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
@@ -22,6 +23,7 @@ from tests.harness import (
     run,
     run_json,
     serves,
+    write_csv,
 )
 from tests.topologies import cluster, replicated, sentinel_of
 
@@ -231,3 +233,22 @@ def test_sentinel_fails_over(start_redis, scorer, start, deals, older_deals, tmp
         second = builder.wait_for("published", 2)["version"]
         serves(client, second)
     assert stored_versions(replica) == {first, second}
+
+
+def test_a_full_cache_keeps_the_most_needed_rows(redis, scorer, tmp_path):
+    """Neither warming, nor a swap, nor calls for other rows push out what plain calls need."""
+    market = synthetic_market(9000, 3000, 3000, 200)
+    path, tags = write_csv(market, tmp_path / "wide.csv"), market["tags"].explode()
+    commonest = tags.mode()[0]
+    publish(redis.url, path, "--model=blend")
+    daemon = scorer(redis.url, "--cache-mb", 1)
+    client = daemon.client()
+    serves(client, publish(redis.url, path, "--model=blend", "--force"))
+    for tag in tags.unique():
+        for model in ("blend", "probs-cit"):
+            client.recommend(tags=[tag], model=model)
+    assert daemon.metrics()["firstcheck_cache_misses_total"] > 200
+    redis.kill()
+    assert client.recommend().investors
+    assert client.recommend(tags=[commonest], stage="seed", region="Northport").investors
+    assert client.recommend(model="probs-cit").investors

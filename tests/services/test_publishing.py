@@ -38,11 +38,12 @@ def served_data(store):
 
 def test_an_export_lost_a_column(redis, store, deals, market, tmp_path):
     good = publish(redis.url, deals)
-    exports = {
-        "tags": market.with_columns(tags=pl.lit([], pl.List(pl.String))),
-        "date": market.rename({"date": "Closed"}),
-    }
-    for column, export in exports.items():
+    exports = [
+        ("tags", market.with_columns(tags=pl.lit([], pl.List(pl.String)))),
+        ("date", market.rename({"date": "Closed"})),
+        ("date", market.with_columns(date=None)),
+    ]
+    for column, export in exports:
         path = write_csv(export, tmp_path / "export.csv")
         assert f"the {column} column" in error_of("build", path, "--redis", redis.url)
     assert store.catalog().served == good

@@ -13,6 +13,7 @@ import pytest
 
 from firstcheck_index.builder import Job, build
 from firstcheck_index.errors import BadInput, Damaged, NotFound, Refused
+from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.models.registry import parse_model, parse_models
 from firstcheck_index.publishing import drafting
@@ -20,7 +21,7 @@ from firstcheck_index.publishing.keeper import Keeper
 from firstcheck_index.store import admin, catalog
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
-from firstcheck_index.trained import Trained, dense_keys
+from firstcheck_index.trained import Trained
 from tests.harness import write_csv
 
 
@@ -47,9 +48,9 @@ def test_what_is_stored_is_what_was_trained(store, fake, deals, events, monkeypa
     built = build(store, job(deals, "probs-cit", "blend"))
     index = StoredVersion(store, built.served).open()
     assert list(index.models) == ["blend", "probs-cit"]
-    assert index.events.checksum() == events.checksum()
+    assert checksum(index.events) == checksum(events)
     for name, info in index.models.items():
-        rows = dense_keys(events, info.layout.kinds) + [("committed", 5)] * (name == "blend")
+        rows = info.layout.dense_keys(events) + [("committed", 5)] * (name == "blend")
         assert np.array_equal(
             index.fetchers[name](rows), Trained(parse_model(name), events).fetch(rows)
         )
@@ -273,10 +274,10 @@ def test_no_key_outside_the_namespace_is_touched(store, fake, deals, monkeypatch
 
 def test_a_newer_format_is_refused(store, fake, deals):
     served = build(store, job(deals)).served
-    manifest = json.dumps({"format": 2}).encode()
+    manifest = json.dumps({"format": 3}).encode()
     list(store.write(served.version, [("manifest", manifest)]))
-    with pytest.raises(Refused, match=r"format 2.*upgrade"):
+    with pytest.raises(Refused, match=r"format 3.*upgrade"):
         StoredVersion(store, served)
     fake.set("firstcheck:default:catalog", manifest)
-    with pytest.raises(Refused, match=r"format 2.*upgrade"):
+    with pytest.raises(Refused, match=r"format 3.*upgrade"):
         build(store, job(deals))

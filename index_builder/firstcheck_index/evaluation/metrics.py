@@ -6,6 +6,7 @@ import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.events.split import Split
+from firstcheck_index.ranking import mean_ranks
 
 TOP = 10
 RECALL_AT = (1, 3, 5, 10, 20, 50, 100)
@@ -25,7 +26,7 @@ class Outcome:
 
     @property
     def ranks(self) -> Floats:
-        return self.above + (self.tied + 1) / 2
+        return mean_ranks(self.above, self.tied)
 
     def hits(self, k: int) -> Floats:
         """Each pair's chance of being in the top k, if ties are broken at random."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from firstcheck_index.events.split import Split
 from firstcheck_index.models.registry import EVALUATED_ONLY, parse_model
 from firstcheck_index.progress import Progress, silent
 from firstcheck_index.ranking import best, placements
-from firstcheck_index.scoring import resolve
+from firstcheck_index.startup import resolve
 from firstcheck_index.trained import Trained
 
 
@@ -27,6 +28,15 @@ def replay(model: str, split: Split, progress: Progress = silent) -> Outcome:
         return place(bpr_scores(split.train, split.targets), split, progress, model)
     trained = Trained(parse_model(model), split.train)
     return place(trained.scores(split.targets), split, progress, model, trained.notes)
+
+
+def replay_without_each(model: str, split: Split, progress: Progress) -> dict[str, Outcome]:
+    """The model again for each of its attributes, trained as if the data lacked that one."""
+    outcomes = {}
+    for name in parse_model(model).layout(split.train).attributes:
+        outcome = replay(model, replace(split, train=split.train.without(name)), progress)
+        outcomes[f"{model} without {name}"] = replace(outcome, notes=())
+    return outcomes
 
 
 def place(

@@ -1,20 +1,35 @@
 """Variations on a split: which targets are asked about, and what they reveal."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from firstcheck_index.arrays import Ints
+from firstcheck_index.attributes.definitions import STAGE, TAG
+from firstcheck_index.attributes.stages import EARLY_STAGES
 from firstcheck_index.errors import Refused
-from firstcheck_index.events.split import Split, Startup
-from firstcheck_index.events.stages import EARLY_STAGES
+from firstcheck_index.events.split import Split
+from firstcheck_index.startup import Startup, resolve
 
 
 def tags_only(split: Split) -> Split:
-    return replace(split, targets=[Startup(startup.tags) for startup in split.targets])
+    targets = [Startup({TAG.name: startup.texts.get(TAG.name, [])}) for startup in split.targets]
+    return replace(split, targets=targets)
+
+
+def one_tag(split: Split, choose: Callable[[Ints], np.intp] = np.argmin) -> Split:
+    """Each target gives only one known tag: its rarest, or whichever `choose` picks by size."""
+    train = split.train
+    sizes = np.bincount(train.company_tag.indices)
+    known = [resolve(train, startup).tags for startup in tags_only(split).targets]
+    chosen = [[train.tags[tags[choose(sizes[tags])]]] if tags else [] for tags in known]
+    return replace(split, targets=[Startup({TAG.name: tag}) for tag in chosen])
 
 
 def early_stage(split: Split) -> Split:
-    early = [startup.stage in EARLY_STAGES for startup in split.targets]
+    stages = [startup.texts.get(STAGE.name, [""])[0] for startup in split.targets]
+    early = [stage in EARLY_STAGES for stage in stages]
     return _only(split, early, "is at series A or earlier")
 
 
@@ -24,7 +39,7 @@ def filling_round(split: Split) -> Split:
     pairs = split.pairs.copy()
     revealed = np.random.default_rng(0).integers(pairs.indptr[:-1], pairs.indptr[1:])
     targets = [
-        startup._replace(committed=(split.train.investors[investor],))
+        startup._replace(committed=(split.train.investors.ids[investor],))
         for startup, investor in zip(split.targets, pairs.indices[revealed], strict=True)
     ]
     pairs.data[revealed] = 0

@@ -17,8 +17,8 @@ from firstcheck_index.events.split import Split
 from firstcheck_index.models.baselines import popularity
 from firstcheck_index.models.diffusion import Chain, chain_of
 from firstcheck_index.progress import Progress, silent
-from firstcheck_index.ranking import placements
-from firstcheck_index.scoring import resolve
+from firstcheck_index.ranking import mean_ranks, placements
+from firstcheck_index.startup import resolve
 
 REACHES = 7
 LAMBDAS = np.arange(51) / 50
@@ -34,7 +34,7 @@ def sweep(split: Split, process: str, representation: str, progress: Progress = 
     fallback = 0.0
     for target in (target for target, known in enumerate(tags) if not known):
         above, tied = placements(popularity(train).prior, row_of(split.pairs, target))
-        fallback += sum(above) + (sum(tied) + len(tied)) / 2
+        fallback += mean_ranks(above, tied).sum()
 
     tagged = [target for target, known in enumerate(tags) if known]
     size = max(_BLOCK_VALUES // max(len(train.companies), len(train.investors)), 4)
@@ -50,34 +50,35 @@ def sweep(split: Split, process: str, representation: str, progress: Progress = 
         progress(f"Sweeping {process}-{representation}", first + len(block), len(tagged))
     if chain.layers[2] == "i":  # At λ = 1 nothing flows to investors, so all of them tie.
         pairs = np.diff(split.pairs.indptr)[tagged].sum()
-        rank_sum[:, -1] = pairs * (len(train.investors) + 1) / 2
+        rank_sum[:, -1] = pairs * mean_ranks(0, len(train.investors))
     return np.asarray((rank_sum + fallback) / split.pairs.nnz / len(train.investors))
 
 
 def _polynomials(chain: Chain, start: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """For each reach, weights (λ by term) and coefficients (query by term by investor)."""
-    terms = [chain.enter(start)]
+    """For each reach, weights (λ by power) and coefficients (query by power by investor)."""
+    middles = [chain.enter(start)]
     lam = LAMBDAS[:, np.newaxis]
     for trips in range(REACHES):
         powers = np.arange(trips + 1)
         weights = lam**powers * (1 - lam) ** (trips - powers)
-        rights = [chain.middle_to_right @ term for term in terms]
-        investors = np.array(rights if chain.layers[2] == "i" else terms, np.float32)
+        rights = [chain.middle_to_right @ middle for middle in middles]
+        investors = np.array(rights if chain.layers[2] == "i" else middles, np.float32)
         yield weights.astype(np.float32), np.ascontiguousarray(investors.transpose(2, 0, 1))
         if trips + 1 < REACHES:
-            lefts = [chain.left_to_middle @ (chain.middle_to_left @ term) for term in terms]
+            lefts = [chain.left_to_middle @ (chain.middle_to_left @ middle) for middle in middles]
             backs = [chain.right_to_middle @ right for right in rights]
-            terms = [backs[0], *map(np.add, backs[1:], lefts), lefts[-1]]
+            middles = [backs[0], *map(np.add, backs[1:], lefts), lefts[-1]]
 
 
 def _ranks(weights: Floats, coefficients: Floats, investor: int) -> Floats:
     """An investor's rank at each λ, with ties sharing their mean.
 
-    No weight is negative, so a rival who leads, or trails, in every term does so at every λ.
+    No weight is negative, so a rival who leads, or trails, in every power does so at every λ.
     Only the others need weighing.
     """
     leads = coefficients - coefficients[:, investor, np.newaxis]
     ahead, behind = leads.min(axis=0) > 0, leads.max(axis=0) < 0
     close = leads.compress(~(ahead | behind) & leads.any(axis=0), axis=1)
     balance = np.count_nonzero(ahead) - np.count_nonzero(behind) + np.sign(weights @ close).sum(1)
-    return np.asarray((len(ahead) + 1 + balance) / 2)
+    # From a tie of all, each rival who is ahead adds half a place, and each behind takes one off.
+    return np.asarray(mean_ranks(balance / 2, len(ahead)))

@@ -1,6 +1,8 @@
 """From a clean data frame to `Events`.
 
-A clean frame has the columns of `SCHEMA`. Investor and company are never null; the rest may be.
+A clean frame has a row for each investor in each deal. `investor` and `company` are names and never
+null. `date` is a date. It may have `investor_id` and `company_id`, and for each attribute a column
+of texts, or of lists of texts, under the attribute's role.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -8,63 +10,78 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 
-from firstcheck_index.arrays import Ints, binary, commonest, counts
+from firstcheck_index.arrays import Ints, counts
+from firstcheck_index.attributes.attribute import Attribute
+from firstcheck_index.attributes.data import AttributeData
+from firstcheck_index.attributes.definitions import attributes_among
+from firstcheck_index.entities import Entities, derived_id
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.table import Events, event_order
-from firstcheck_index.vocabulary import Vocabulary, fold
-
-SCHEMA = pl.Schema(
-    {
-        "investor": pl.String(),
-        "company": pl.String(),
-        "tags": pl.List(pl.String),
-        "date": pl.Date(),
-        "stage": pl.String(),
-        "region": pl.String(),
-    }
-)
 
 
 def from_frame(frame: pl.DataFrame) -> Events:
     """Merge the spellings of each name, and the rows of each (investor, company, day)."""
-    links = frame.select("tags").with_row_index().explode("tags", empty_as_null=False).drop_nulls()
-    columns = [*frame.select("company", "investor", "stage", "region"), links["tags"]]
     with ThreadPoolExecutor() as pool:  # Polars hashes one column while Python folds another.
-        names, codes = zip(*pool.map(_encode, columns), strict=True)
-    companies, investors, stages, regions, tags = names
-    company, investor, stage, region, tag = codes
-    day = frame["date"].cast(pl.Int32).fill_null(UNDATED).to_numpy()
-    if frame["date"].has_nulls():
-        # An undated copy of a dated deal is that deal, not one more.
-        rows = pl.DataFrame({"investor": investor, "company": company, "date": frame["date"]})
-        dates = pl.col("date").fill_null(pl.col("date").max().over("investor", "company"))
-        day = rows.select(dates.cast(pl.Int32).fill_null(UNDATED)).to_series().to_numpy()
-
-    order = event_order(day, company, investor)
-    opens = np.diff(np.stack([day, company, investor])[:, order], prepend=-1).any(axis=0)
-    first, event = order[opens], np.empty_like(order)
-    event[order] = opens.cumsum() - 1
+        (investors, investor), (companies, company) = pool.map(
+            lambda role: _entities(frame[role], _column(frame, f"{role}_id")),
+            ("investor", "company"),
+        )
+        day = _days(frame["date"], investor, company)
+        order = event_order(day, company, investor)
+        opens = np.diff(np.stack([day, company, investor])[:, order], prepend=-1).any(axis=0)
+        first, event = order[opens], np.empty_like(order)
+        event[order] = opens.cumsum() - 1
+        attributes = pool.map(
+            lambda attribute: _attribute_data(attribute, _column(frame, attribute.role), event),
+            attributes_among(frame.columns),
+        )
+        by_name = {data.attribute.name: data for data in attributes}
     return Events(
-        *(investors, companies, tags, stages, regions),
-        investor=investor[first],
-        company=company[first],
-        day=day[first],
-        stage=commonest(event, stage, len(first)),
-        region=commonest(event, region, len(first)),
-        tagged=binary(counts(event[links["index"].to_numpy()], tag, (len(first), len(tags)))),
+        investors, companies, investor[first], company[first], day[first], by_name
     ).in_order()
 
 
-def _encode(column: pl.Series) -> tuple[Vocabulary, Ints]:
-    """The commonest spelling of each name, alphabetically, and each cell's position there."""
-    cells = column.to_frame("name")
-    spellings = column.drop_nulls().unique().to_frame("name").with_row_index("at", offset=1)
-    spelling = cells.join(spellings, on="name", how="left", maintain_order="left")["at"]
-    spelled = spelling.fill_null(0).to_numpy()
-    keys = pl.Series([fold(name) for name in spellings["name"].to_list()], dtype=pl.String)
-    spellings = spellings.with_columns(
-        position=keys.rank("dense").cast(pl.Int32) - 1, count=np.bincount(spelled)[1:]
+def _column(frame: pl.DataFrame, name: str) -> pl.Series:
+    absent = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+    return frame.get_column(name, default=absent)
+
+
+def _days(dates: pl.Series, investor: Ints, company: Ints) -> Ints:
+    if dates.has_nulls():
+        # An undated copy of a dated deal is that deal, not one more.
+        rows = pl.DataFrame({"investor": investor, "company": company, "date": dates})
+        latest = pl.col("date").max().over("investor", "company")
+        dates = rows.select(pl.col("date").fill_null(latest)).to_series()
+    return dates.cast(pl.Int32).fill_null(UNDATED).to_numpy()
+
+
+def _attribute_data(attribute: Attribute, cells: pl.Series, event: Ints) -> AttributeData:
+    rows = cells.to_frame("text").with_row_index("row")
+    if cells.dtype == pl.List:
+        rows = rows.explode("text", empty_as_null=False)
+    rows = rows.drop_nulls()
+    texts, text = _entities(rows["text"].cast(pl.String), _column(rows, "id"))
+    tally = counts(event[rows["row"].to_numpy()], text, (int(event.max()) + 1, len(texts)))
+    return AttributeData.of(attribute, texts.names, attribute.settle(tally))
+
+
+def _entities(names: pl.Series, ids: pl.Series) -> tuple[Entities, Ints]:
+    """Who is named, alphabetically and in their commonest spelling, and each row's position there.
+
+    Rows are the same entity if they have the same id, or have none and spell the same name.
+    """
+    rows = pl.DataFrame({"name": names, "own_id": ids})
+    spelling = ["name", "own_id"] if ids.count() else ["name"]
+    spellings = rows.group_by(spelling).agg(pl.len(), id=pl.first("own_id"))
+    keys = pl.Series([derived_id(name) for name in spellings["name"].to_list()], dtype=pl.String)
+    spellings = spellings.with_columns(key=keys).with_columns(id=pl.coalesce("id", "key"))
+    shown = (
+        spellings.sort("len", "name", descending=[True, False])
+        .filter(pl.col("id").is_first_distinct())
+        .sort("key", "id")
+        .with_row_index("position")
     )
-    ranked = spellings.sort("position", "count", "name", descending=[False, True, False])
-    shown = ranked.filter(pl.col("position").is_first_distinct())["name"]
-    return Vocabulary(shown.to_list()), np.insert(spellings["position"].to_numpy(), 0, -1)[spelled]
+    positions = spellings.join(shown.select("id", "position"), on="id")
+    found = rows.join(positions, on=spelling, how="left", nulls_equal=True, maintain_order="left")
+    entities = Entities(shown["name"].to_list(), shown["id"].to_list())
+    return entities, found["position"].cast(pl.Int32).to_numpy()

@@ -1,27 +1,16 @@
 """The temporal split: what a model may learn from, and the startups that it is tested on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from firstcheck_index.arrays import Sparse, binary, commonest, counts, row_of
+from firstcheck_index.arrays import Ints, Sparse, counts, row_of
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.table import Events
+from firstcheck_index.startup import Startup
 
 TEST_FRACTION = 0.1
-
-
-class Startup(NamedTuple):
-    """What is known of a startup, by name."""
-
-    tags: Sequence[str] = ()
-    stage: str = ""
-    region: str = ""
-    committed: Sequence[str] = ()
-    """Investors who have already said yes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +52,7 @@ def split_at(events: Events, cutoff: int) -> Split:
     np.minimum.at(first_day, events.company[events.dated], events.day[events.dated])
     tested = np.flatnonzero(events.dated & (first_day[events.company] >= cutoff))
 
-    positions = {name: position for position, name in enumerate(train.investors.names)}
-    candidate = np.array([positions.get(name, -1) for name in events.investors.names])
+    candidate = np.array([train.investors.by_id.get(own, -1) for own in events.investors.ids])
     company, investor = events.company[tested], events.investor[tested]
     every = counts(company, investor, (companies, len(events.investors))).tocoo()
     reachable = candidate[every.col] >= 0
@@ -77,16 +65,17 @@ def split_at(events: Events, cutoff: int) -> Split:
     pairs = counts(target, candidate[every.col[reachable]], (len(targets), len(train.investors)))
 
     opening = tested[events.day[tested] == first_day[company]]
-    owner = events.company[opening]
-    tags = binary(counts(owner, opening, (companies, len(events))) @ events.tagged)
-    stage = commonest(owner, events.stage[opening], companies)
-    region = commonest(owner, events.region[opening], companies)
-    startups = [
-        Startup(
-            tuple(events.tags[tag] for tag in row_of(tags, c).tolist()),
-            events.stages[stage[c]] if stage[c] >= 0 else "",
-            events.regions[region[c]] if region[c] >= 0 else "",
-        )
-        for c in targets.tolist()
-    ]
+    startups = _described(events, targets, opening)
     return Split(cutoff, train, startups, pairs, int((~reachable).sum()))
+
+
+def _described(events: Events, companies: Ints, chosen: Ints) -> list[Startup]:
+    """Each of the companies, as its events among `chosen` describe it."""
+    shape = (len(events.companies), len(events))
+    own_events = counts(events.company[chosen], chosen, shape)[companies]
+    described: list[dict[str, list[str]]] = [{} for _ in companies]
+    for name, data in events.attributes.items():
+        said = data.attribute.settle(own_events @ data.said)
+        for at in np.flatnonzero(np.diff(said.indptr)).tolist():
+            described[at][name] = [data.texts[text] for text in row_of(said, at).tolist()]
+    return [Startup(texts) for texts in described]

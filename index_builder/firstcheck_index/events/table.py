@@ -1,46 +1,36 @@
 """The cleaned events that every model, index and evaluation starts from."""
 
-import hashlib
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Ints, Mask, Sparse, binary, counts
-from firstcheck_index.events.days import UNDATED, YEAR, day_text
+from firstcheck_index.arrays import Ints, Mask, Sparse, binary, counts, renumbered
+from firstcheck_index.attributes.data import AttributeData
+from firstcheck_index.attributes.definitions import TAG
+from firstcheck_index.entities import Entities
+from firstcheck_index.events.days import UNDATED, YEAR, day_text, present_day
 from firstcheck_index.vocabulary import Vocabulary, fold
-
-_VOCABULARIES = ("investors", "companies", "tags", "stages", "regions")
-_ARRAYS = ("investor", "company", "day", "stage", "region")
 
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """Distinct (investor, company, day) events, as parallel arrays of vocabulary positions.
+    """Distinct (investor, company, day) events, as parallel arrays of positions.
 
     The same events always give the same arrays, whatever order they came in. Events are sorted
     by day, company and investor. Investors are sorted by recent activity, which is the order of
-    ties in a ranking; the other vocabularies are alphabetical. Every name has an event.
+    ties in a ranking, and companies by name. Each of them has an event.
     """
 
-    investors: Vocabulary
-    companies: Vocabulary
-    tags: Vocabulary
-    stages: Vocabulary
-    regions: Vocabulary
+    investors: Entities
+    companies: Entities
     investor: Ints
     company: Ints
     day: Ints
-    stage: Ints
-    """-1 where the event has none."""
-    region: Ints
-    """-1 where the event has none."""
-    tagged: Sparse
-    """Event by tag."""
+    attributes: Mapping[str, AttributeData]
+    """By name. Every built-in attribute is here, if only with no values."""
 
     def __len__(self) -> int:
         return len(self.day)
@@ -49,14 +39,23 @@ class Events:
     def dated(self) -> Mask:
         return np.asarray(self.day != UNDATED)
 
+    @cached_property
+    def round(self) -> Ints:
+        """The number of each event's round: the events of one company on one day."""
+        starts = (np.diff(self.day, prepend=0) != 0) | (np.diff(self.company, prepend=-1) != 0)
+        return np.asarray(starts.cumsum(dtype=np.int32) - 1)
+
+    @cached_property
+    def now(self) -> int:
+        """The day from which every age is counted, or UNDATED."""
+        opens_round = np.diff(self.round, prepend=-1) != 0
+        days = self.day[opens_round & self.dated]
+        return present_day(days) if len(days) else UNDATED
+
     @property
     def first_day(self) -> int:
         """The day of the earliest dated event, or UNDATED."""
         return int(self.day[self.dated.argmax()])
-
-    @property
-    def last_day(self) -> int:
-        return int(self.day[-1])
 
     def summary(self) -> dict[str, Any]:
         """The counts and dates that describe the data, by the names that users see."""
@@ -66,8 +65,22 @@ class Events:
             "companies": len(self.companies),
             "tags": len(self.tags),
             "first_date": day_text(self.first_day) or None,
-            "last_date": day_text(self.last_day) or None,
+            "last_date": day_text(int(self.day[-1])) or None,
         }
+
+    def company_values(self, name: str) -> Sparse:
+        """Company by value of an attribute: 1 if any event of the company has it."""
+        owner = counts(self.company, np.arange(len(self)), (len(self.companies), len(self)))
+        return binary(owner @ self.attributes[name].weights)
+
+    def deal_values(self, name: str) -> Sparse:
+        """Event by value of an attribute: its weight. A lasting one holds for the whole company."""
+        data = self.attributes[name]
+        return self.company_values(name)[self.company] if data.attribute.lasting else data.weights
+
+    @property
+    def tags(self) -> Vocabulary:
+        return self.attributes[TAG.name].values
 
     @cached_property
     def investor_company(self) -> Sparse:
@@ -77,73 +90,59 @@ class Events:
 
     @cached_property
     def company_tag(self) -> Sparse:
-        """1 if any event of the company has the tag."""
-        owner = counts(self.company, np.arange(len(self)), (len(self.companies), len(self)))
-        return binary(owner @ self.tagged)
+        return self.company_values(TAG.name)
 
     @cached_property
     def investor_tag(self) -> Sparse:
         """The weighted virtual link: the investor's number of companies with the tag."""
         return self.investor_company @ self.company_tag
 
-    def parts(self) -> Iterator[tuple[str, bytes]]:
-        """The events as named byte strings: names as JSON, numbers as little-endian int32."""
-        for name in _VOCABULARIES:
-            yield name, json.dumps(getattr(self, name).names, ensure_ascii=False).encode()
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
-        arrays |= {"tag": self.tagged.indices, "tag_start": self.tagged.indptr}
-        for name, array in arrays.items():
-            yield name, array.astype("<i4").tobytes()
-
-    @staticmethod
-    def from_parts(part: Callable[[str], bytes]) -> "Events":
-        names = {name: Vocabulary(json.loads(part(name))) for name in _VOCABULARIES}
-        arrays = {name: np.frombuffer(part(name), "<i4") for name in _ARRAYS}
-        tag, start = (np.frombuffer(part(name), "<i4") for name in ("tag", "tag_start"))
-        shape = (len(start) - 1, len(names["tags"]))
-        tagged = csr_array((np.ones(len(tag), np.bool_), tag, start), shape=shape)
-        fields: dict[str, Any] = {**names, **arrays, "tagged": tagged}
-        return Events(**fields)
-
-    def checksum(self) -> str:
-        digest = hashlib.sha256()
-        for _, part in self.parts():
-            digest.update(part)
-        return digest.hexdigest()
-
     def where(self, keep: Mask) -> "Events":
         """Some of the events, with no trace of the others in any vocabulary or order."""
-        rows = np.flatnonzero(keep)
-        investors, investor = _used(self.investors, self.investor[rows])
-        companies, company = _used(self.companies, self.company[rows])
-        stages, stage = _used(self.stages, self.stage[rows])
-        regions, region = _used(self.regions, self.region[rows])
-        tagged = self.tagged[rows]
-        tags, tag = _used(self.tags, tagged.indices)
-        tagged = csr_array((tagged.data, tag, tagged.indptr), shape=(len(rows), len(tags)))
-        names = (investors, companies, tags, stages, regions)
-        return Events(*names, investor, company, self.day[rows], stage, region, tagged).in_order()
+        kept = self._at(np.flatnonzero(keep))
+        investors, investor = renumbered(kept.investor, len(self.investors))
+        companies, company = renumbered(kept.company, len(self.companies))
+        return replace(
+            kept,
+            investors=self.investors.take(investors),
+            companies=self.companies.take(companies),
+            investor=investor,
+            company=company,
+            attributes={
+                name: AttributeData.of(data.attribute, data.texts, data.said)
+                for name, data in kept.attributes.items()
+            },
+        ).in_order()
+
+    def without(self, name: str) -> "Events":
+        """The same events, as if the data had no column for an attribute."""
+        data = self.attributes[name]
+        empty = AttributeData.of(data.attribute, [], data.said[:, :0])
+        return replace(self, attributes={**self.attributes, name: empty})
 
     def in_order(self) -> "Events":
-        """The same events, with investors and events in their fixed order."""
-        age = self.day.max(initial=UNDATED) - self.day
+        """The events in their fixed order, given that they are sorted by day and company."""
+        age = np.clip((self.now - self.day) / YEAR, 0, 20)
         # Whole numbers add up to the same total in any order.
-        weight = np.ceil(2.0 ** (20 - np.minimum(age / YEAR, 20)))
-        activity = np.bincount(self.investor, weight, len(self.investors))
-        keys = [fold(name) for name in self.investors.names]
+        activity = np.bincount(self.investor, np.ceil(2.0 ** (20 - age)), len(self.investors))
+        keys = list(zip(map(fold, self.investors.names), self.investors.ids, strict=True))
         by_name = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int32)
         by_activity = by_name[np.argsort(-activity[by_name], kind="stable")]
         investor = np.argsort(by_activity).astype(np.int32)[self.investor]
-        rows = event_order(self.day, self.company, investor)
+        ranked = replace(
+            self, investors=self.investors.take(by_activity.tolist()), investor=investor
+        )
+        return ranked._at(event_order(self.day, self.company, investor))
+
+    def _at(self, rows: Ints) -> "Events":
         return replace(
             self,
-            investors=Vocabulary([self.investors.names[i] for i in by_activity.tolist()]),
-            investor=investor[rows],
+            investor=self.investor[rows],
             company=self.company[rows],
             day=self.day[rows],
-            stage=self.stage[rows],
-            region=self.region[rows],
-            tagged=self.tagged[rows],
+            attributes={
+                name: replace(data, said=data.said[rows]) for name, data in self.attributes.items()
+            },
         )
 
 
@@ -153,11 +152,3 @@ def event_order(day: Ints, company: Ints, investor: Ints) -> Ints:
     order: Ints = rounds.argsort()
     numbered = (np.diff(rounds[order], prepend=0) != 0).cumsum()
     return np.asarray(order[(numbered << 32 | investor[order]).argsort(kind="stable")])
-
-
-def _used(vocabulary: Vocabulary, positions: Ints) -> tuple[Vocabulary, Ints]:
-    """The names that occur, and the positions among just those."""
-    used = np.flatnonzero(np.bincount(positions[positions >= 0]))
-    renumbered = np.full(len(vocabulary) + 1, -1, np.int32)
-    renumbered[used] = np.arange(len(used))
-    return Vocabulary([vocabulary.names[i] for i in used.tolist()]), renumbered[positions]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from firstcheck_index.arrays import Sparse, row_shares
+from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.rows import Rows
 
@@ -32,4 +33,4 @@ def neighbor_cf(events: Events) -> Rows:
 
 
 def _tag_rows(events: Events, tag_investor: Sparse) -> Rows:
-    return Rows(popularity(events).prior, {"tag": lambda tags: tag_investor[tags].toarray()})
+    return Rows(popularity(events).prior, {TAG.name: lambda tags: tag_investor[tags].toarray()})

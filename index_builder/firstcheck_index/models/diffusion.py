@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, binary, row_shares
+from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.baselines import popularity
 from firstcheck_index.models.rows import Rows
@@ -103,4 +104,4 @@ def diffusion(events: Events, process: str, representation: str, reach: int, lam
         start[tags, np.arange(len(tags))] = 1
         return next(islice(diffuse(chain, lam, start), reach - 1, None)).T
 
-    return Rows(popularity(events).prior, {"tag": fill})
+    return Rows(popularity(events).prior, {TAG.name: fill})

@@ -4,12 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
+from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.table import Events
 from firstcheck_index.models import baselines
 from firstcheck_index.models.blend.model import blend
 from firstcheck_index.models.diffusion import PAPER_BEST, diffusion
 from firstcheck_index.models.rows import Rows
+from firstcheck_index.scoring import Layout
 
 MAX_REACH = 50
 DEFAULT_MODEL = "blend"
@@ -17,28 +21,39 @@ DEFAULT_MODELS = (DEFAULT_MODEL, *(f"probs-{name}" for name in PAPER_BEST["probs
 """What an index holds unless told otherwise."""
 EVALUATED_ONLY = "bpr-mf"
 
-_PLAIN: dict[str, Callable[[Events], Rows]] = {
-    "blend": blend,
-    "popularity": baselines.popularity,
-    "tag-voting": baselines.tag_voting,
-    "tag-voting-normalized": baselines.tag_voting_normalized,
-    "neighbor-cf": baselines.neighbor_cf,
-}
-_DIFFUSIONS = [f"{process}-{name}" for process, names in PAPER_BEST.items() for name in names]
-SERVED_NAMES = (*_PLAIN, *_DIFFUSIONS)
-
 
 @dataclass(frozen=True, eq=False)
 class Model:
     name: str
     """The MODEL string in its one fixed spelling, without parameters that are the default."""
     train: Callable[[Events], Rows]
+    blended: bool = False
+    """See `Layout`. A blended model has rows for every attribute, and the others for tags."""
+    uses_tags: bool = True
 
-    def row_bytes(self, events: Events) -> int:
-        """The stored bytes of dense rows per investor, known before any training."""
-        if self.name == "blend":
-            return 2 * (1 + len(events.tags) + len(events.stages) + len(events.regions))
-        return 4 * (1 if self.name == "popularity" else 1 + len(events.tags))
+    def layout(self, events: Events) -> Layout:
+        """Its dense rows, which are known before any training."""
+        used = events.attributes if self.blended else [TAG.name] * self.uses_tags
+        return Layout(tuple(name for name in used if events.attributes[name].values), self.blended)
+
+    def dense_bytes(self, events: Events) -> int:
+        layout = self.layout(events)
+        row_bytes = len(events.investors) * np.dtype(layout.number_type).itemsize
+        return len(layout.dense_keys(events)) * row_bytes
+
+
+_WITHOUT_PARAMETERS = {
+    model.name: model
+    for model in (
+        Model("blend", blend, blended=True),
+        Model("popularity", baselines.popularity, uses_tags=False),
+        Model("tag-voting", baselines.tag_voting),
+        Model("tag-voting-normalized", baselines.tag_voting_normalized),
+        Model("neighbor-cf", baselines.neighbor_cf),
+    )
+}
+_DIFFUSIONS = [f"{process}-{name}" for process, names in PAPER_BEST.items() for name in names]
+SERVED_NAMES = (*_WITHOUT_PARAMETERS, *_DIFFUSIONS)
 
 
 def parse_model(text: str) -> Model:
@@ -55,10 +70,10 @@ def parse_model(text: str) -> Model:
     if name not in SERVED_NAMES:
         known = ", ".join((*SERVED_NAMES, EVALUATED_ONLY))
         raise BadInput(f"unknown model {name[:60]!r}; the models are {known}")
-    if name in _PLAIN:
+    if name in _WITHOUT_PARAMETERS:
         if settings:
             raise BadInput(f"the model {name} takes no parameters")
-        return Model(name, _PLAIN[name])
+        return _WITHOUT_PARAMETERS[name]
     process, _, shape = name.partition("-")
     default = PAPER_BEST[process][shape]
     reach, lam = _parameters(settings, *default)

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from firstcheck_index.arrays import Floats, Ints, Sparse
 from firstcheck_index.events.table import Events
 
-Kind: TypeAlias = Literal["prior", "tag", "stage", "region", "committed"]
 Fill: TypeAlias = Callable[[Ints], Floats]
-"""From some positions in a vocabulary to their rows, shaped (positions, investors)."""
+"""From some positions among an attribute's values to their rows, shaped (positions, investors)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +19,8 @@ class Rows:
     """
 
     prior: Floats
-    fills: Mapping[Kind, Fill] = field(default_factory=dict)
-    """For whichever of "tag", "stage" and "region" the model uses."""
-    blended: bool = False
-    """If set, rows are log odds, and a score is prior + mean of the tag rows + the other rows.
-
-    If not, a score is the sum of the tag rows, or the prior when no tag is known.
-    """
+    fills: Mapping[str, Fill] = field(default_factory=dict)
+    """For each attribute that the model uses, by name."""
     committed: Callable[[], Sparse] | None = None
     """Makes the sparse rows to add for investors who have said yes: investor by investor."""
     notes: tuple[str, ...] = ()

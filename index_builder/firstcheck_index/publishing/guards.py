@@ -27,14 +27,12 @@ class Fill(NamedTuple):
 
 def column_fills(events: Events) -> dict[str, Fill]:
     """How well each column that may be blank is filled, by its name."""
-    # Equal sets of tags have equal sums, and few others do.
-    tag_sets = events.tagged @ np.arange(1, len(events.tags) + 1) ** 2
-    return {
-        "tags": _fill(tag_sets[tag_sets > 0]),
-        "date": _fill(events.day[events.dated]),
-        "stage": _fill(events.stage[events.stage >= 0]),
-        "region": _fill(events.region[events.region >= 0]),
-    }
+    fills = {"date": _fill(events.day[events.dated])}
+    for data in events.attributes.values():
+        # Equal sets of texts have equal sums, and few others do.
+        sets = data.said @ np.arange(1, len(data.texts) + 1) ** 2
+        fills[data.attribute.role] = _fill(sets[sets > 0])
+    return fills
 
 
 def _fill(values: Ints) -> Fill:

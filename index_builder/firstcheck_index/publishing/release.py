@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from firstcheck_index.errors import FirstcheckError, Refused
+from firstcheck_index.events.packing import pack
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin
 from firstcheck_index.models.registry import Model
@@ -63,8 +64,8 @@ def publish(
 
 
 def _check_room(store: Store, events: Events, models: Sequence[Model]) -> None:
-    rows = sum(model.row_bytes(events) for model in models) * len(events.investors)
-    needed = int(_ALLOCATOR_SLACK * (rows + sum(len(part) for _, part in events.parts())))
+    rows = sum(model.dense_bytes(events) for model in models)
+    needed = int(_ALLOCATOR_SLACK * (rows + sum(len(part) for _, part in pack(events))))
     room = store.room()
     if room is not None and needed > room:
         raise Refused(

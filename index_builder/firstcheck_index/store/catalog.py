@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass, replace
 
 from firstcheck_index.errors import Damaged, NotFound, Refused, Unavailable
 
-FORMAT = 1
+CATALOG_FORMAT = 1
+"""A version has a format of its own, so older scorers can still follow a rollback."""
 KEEP = 3
 """Versions kept by default, the served one included."""
 GRACE = 120.0
@@ -134,7 +135,7 @@ class Catalog:
         return replace(self, entries=tuple(kept), draft=self.draft if alive else None)
 
     def to_json(self) -> bytes:
-        return json.dumps({"format": FORMAT, **asdict(self)}).encode()
+        return json.dumps({"format": CATALOG_FORMAT, **asdict(self)}).encode()
 
     @staticmethod
     def from_json(stored: bytes) -> "Catalog":
@@ -142,7 +143,7 @@ class Catalog:
             return Catalog()
         try:
             fields = json.loads(stored)
-            check_format(fields["format"])
+            check_format(fields["format"], CATALOG_FORMAT)
             entries = tuple(Entry(**entry) for entry in fields["entries"])
             draft = fields["draft"] and Draft(**fields["draft"])
             return Catalog(fields["served"], entries, draft, tuple(fields["held"]))
@@ -150,9 +151,9 @@ class Catalog:
             raise Damaged("the index's catalog is corrupt; run `firstcheck build`") from None
 
 
-def check_format(found: int) -> None:
-    if found > FORMAT:
-        raise Refused(f"the index has format {found}, newer than {FORMAT}; upgrade firstcheck")
+def check_format(found: int, latest: int) -> None:
+    if found > latest:
+        raise Refused(f"the index has format {found}, newer than {latest}; upgrade firstcheck")
 
 
 def _displaced() -> Refused:

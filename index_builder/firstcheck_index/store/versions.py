@@ -1,25 +1,28 @@
 """The stored form of one version. docs/architecture.md describes the format."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from firstcheck_index.arrays import Sparse, dense_row
+from firstcheck_index.events import packing
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Index, ModelInfo, Origin
 from firstcheck_index.models.registry import Model
-from firstcheck_index.progress import Pause, Progress, no_pause
-from firstcheck_index.scoring import Layout, RowKey, Values
-from firstcheck_index.store.catalog import FORMAT, Entry, check_format
+from firstcheck_index.progress import Progress
+from firstcheck_index.scoring import COMMITTED, Layout, RowKey, Values
+from firstcheck_index.store import format_1
+from firstcheck_index.store.catalog import Entry, check_format
 from firstcheck_index.store.store import Store
-from firstcheck_index.trained import Trained, dense_keys
+from firstcheck_index.trained import Trained
 
-_SPARSE = {"data": "<i2", "indices": "<i4", "indptr": "<i4"}
+FORMAT = 2
+_SPARSE_TYPE = "<i2"
 
 
 def write_version(
@@ -31,31 +34,27 @@ def write_version(
     progress: Progress,
 ) -> tuple[int, int]:
     """Train and stream one model at a time, then the manifest. Gives their sizes: all, and its."""
-    sizes = dict(store.write(version, ((f"events/{n}", part) for n, part in events.parts())))
-    written = sum(sizes.values())
-    described = {}
+    sizes = dict(store.write(version, ((f"events/{n}", part) for n, part in packing.pack(events))))
+    row_bytes, described = 0, {}
     for model in models:
         progress(f"Training {model.name}", 0, 1)
         trained = Trained(model, events)
         trained.check()
-        keys = dense_keys(events, trained.layout.kinds)
+        keys = trained.layout.dense_keys(events)
         rows = ((_row_name(model.name, key), _little(row)) for key, row in trained.stream(keys))
         for done, (_, size) in enumerate(store.write(version, rows), start=1):
             progress(f"Writing {model.name}", done, len(keys))
-            written += size
-        if "committed" in trained.layout.kinds:
-            arrays = {
-                f"{model.name}/committed/{name}": getattr(trained.committed, name).astype(dtype)
-                for name, dtype in _SPARSE.items()
-            }
-            sizes.update(store.write(version, ((n, a.tobytes()) for n, a in arrays.items())))
-            written += sum(array.nbytes for array in arrays.values())
-        layout = trained.layout
+            row_bytes += size
+        if trained.layout.committed:
+            parts = packing.pack_sparse(
+                f"{model.name}/{COMMITTED}", trained.committed, _SPARSE_TYPE
+            )
+            sizes.update(store.write(version, parts))
         described[model.name] = {
-            **asdict(layout),
-            "number_type": layout.number_type,
+            "layout": asdict(trained.layout),
+            "number_type": trained.layout.number_type,
             "notes": trained.notes,
-            "rows": {kind: len(dense_keys(events, [kind])) for kind in layout.kinds},
+            "rows": Counter(kind for kind, _ in keys),
         }
     manifest = {
         "format": FORMAT,
@@ -65,7 +64,7 @@ def write_version(
         "models": described,
     }
     [(_, size)] = store.write(version, [("manifest", json.dumps(manifest).encode())])
-    return written + size, size
+    return sum(sizes.values()) + row_bytes + size, size
 
 
 class StoredVersion:
@@ -76,29 +75,34 @@ class StoredVersion:
         self._read = partial(store.read, entry.version)
         [text] = self._read([("manifest", entry.manifest_bytes)])
         self._manifest: dict[str, Any] = json.loads(text)
-        check_format(self._manifest["format"])
+        check_format(self._manifest["format"], FORMAT)
+        self._unpack = packing.unpack
+        if self._manifest["format"] == 1:
+            format_1.upgrade_manifest(self._manifest)
+            self._unpack = format_1.unpack
 
     @property
     def notes(self) -> list[str]:
         return [note for model in self._manifest["models"].values() for note in model["notes"]]
 
-    def open(self, pause: Pause = no_pause) -> Index:
+    @property
+    def origin(self) -> Origin:
+        return Origin(self._manifest["sources"], self._manifest["until"])
+
+    def events(self) -> Events:
+        return self._unpack(lambda name: self._part(f"events/{name}"))
+
+    def open(self) -> Index:
         """Load the events and the sparse rows. Dense rows are read when they are fetched."""
-
-        def events_part(name: str) -> bytes:
-            pause()
-            return self._part(f"events/{name}")
-
-        manifest = self._manifest
         models = {
-            name: ModelInfo(Layout(tuple(model["kinds"]), model["blended"]), tuple(model["notes"]))
-            for name, model in manifest["models"].items()
+            name: ModelInfo(Layout(**model["layout"]), tuple(model["notes"]))
+            for name, model in self._manifest["models"].items()
         }
         return Index(
             version=self._entry.version,
             built_at=self._entry.started,
-            origin=Origin(manifest["sources"], manifest["until"]),
-            events=Events.from_parts(events_part),
+            origin=self.origin,
+            events=self.events(),
             models=models,
             fetchers={name: partial(self._fetch, name, self._committed(name)) for name in models},
             stored=True,
@@ -123,18 +127,15 @@ class StoredVersion:
         return (np.frombuffer(part, dtype) for part in parts)
 
     def _committed(self, model: str) -> "Sparse | None":
-        if "committed" not in self._manifest["models"][model]["kinds"]:
+        if not self._manifest["models"][model]["layout"]["committed"]:
             return None
-        data, indices, starts = (
-            np.frombuffer(self._part(f"{model}/committed/{name}"), dtype)
-            for name, dtype in _SPARSE.items()
-        )
-        return csr_array((data, indices, starts), shape=(self._manifest["investors"],) * 2)
+        name, investors = f"{model}/{COMMITTED}", self._manifest["investors"]
+        return packing.unpack_sparse(self._part, name, _SPARSE_TYPE, investors)
 
     def _fetch(self, model: str, sparse: "Sparse | None", keys: Sequence[RowKey]) -> list[Values]:
-        dense = self._rows(model, [key for key in keys if key[0] != "committed"])
+        dense = self._rows(model, [key for key in keys if key[0] != COMMITTED])
         return [
-            dense_row(sparse, at) if sparse is not None and kind == "committed" else next(dense)
+            dense_row(sparse, at) if sparse is not None and kind == COMMITTED else next(dense)
             for kind, at in keys
         ]
 

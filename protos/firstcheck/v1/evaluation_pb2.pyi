@@ -26,25 +26,29 @@ class _Scenario:
 class _ScenarioEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Scenario.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     SCENARIO_UNSPECIFIED: _Scenario.ValueType  # 0
-    """Every target, with its tags, stage and region."""
+    """Every target, with all its attributes."""
     SCENARIO_TAGS_ONLY: _Scenario.ValueType  # 1
     """Every target, with its tags alone."""
     SCENARIO_EARLY_STAGE: _Scenario.ValueType  # 2
     """The targets whose first round is series A or earlier."""
     SCENARIO_FILLING_ROUND: _Scenario.ValueType  # 3
     """The targets with several investors. One is revealed, and the others are sought."""
+    SCENARIO_ONE_TAG: _Scenario.ValueType  # 4
+    """Every target, with nothing but its rarest known tag."""
 
 class Scenario(_Scenario, metaclass=_ScenarioEnumTypeWrapper):
     """Which startups are asked about, and what they reveal."""
 
 SCENARIO_UNSPECIFIED: Scenario.ValueType  # 0
-"""Every target, with its tags, stage and region."""
+"""Every target, with all its attributes."""
 SCENARIO_TAGS_ONLY: Scenario.ValueType  # 1
 """Every target, with its tags alone."""
 SCENARIO_EARLY_STAGE: Scenario.ValueType  # 2
 """The targets whose first round is series A or earlier."""
 SCENARIO_FILLING_ROUND: Scenario.ValueType  # 3
 """The targets with several investors. One is revealed, and the others are sought."""
+SCENARIO_ONE_TAG: Scenario.ValueType  # 4
+"""Every target, with nothing but its rarest known tag."""
 Global___Scenario: _TypeAlias = Scenario  # noqa: Y015
 
 @_typing.final
@@ -59,12 +63,17 @@ class EvaluateRequest(_message.Message):
     ROLLING_FIELD_NUMBER: _builtins.int
     SCENARIO_FIELD_NUMBER: _builtins.int
     SWEEP_FIELD_NUMBER: _builtins.int
+    EACH_ATTRIBUTE_FIELD_NUMBER: _builtins.int
     rolling: _builtins.int
     """Repeats each split this many times in all, each inside the last one's training period."""
     scenario: Global___Scenario.ValueType
     """Which startups are asked about, and what they reveal."""
     sweep: _builtins.bool
     """Whether to sweep reach and lambda too, on the first split."""
+    each_attribute: _builtins.bool
+    """Whether to show what each attribute adds, by training the first model without it. Those models
+    are named as in "blend without stage".
+    """
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """MODEL strings: at most 32. Empty means blend and probs-cit-w. Popularity is always added."""
@@ -86,10 +95,11 @@ class EvaluateRequest(_message.Message):
         rolling: _builtins.int = ...,
         scenario: Global___Scenario.ValueType = ...,
         sweep: _builtins.bool = ...,
+        each_attribute: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cutoffs", b"cutoffs", "models", b"models", "rolling", b"rolling", "scenario", b"scenario", "sweep", b"sweep", "test_fractions", b"test_fractions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cutoffs", b"cutoffs", "each_attribute", b"each_attribute", "models", b"models", "rolling", b"rolling", "scenario", b"scenario", "sweep", b"sweep", "test_fractions", b"test_fractions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

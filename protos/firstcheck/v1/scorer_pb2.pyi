@@ -37,6 +37,7 @@ class RecommendRequest(_message.Message):
     COMMITTED_INVESTORS_FIELD_NUMBER: _builtins.int
     COMPETITORS_FIELD_NUMBER: _builtins.int
     EXCLUDE_COMPETITOR_INVESTORS_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """The round that it is raising, in any usual spelling, such as "Series A"."""
     region: _builtins.str
@@ -61,7 +62,7 @@ class RecommendRequest(_message.Message):
 
     @_builtins.property
     def exclude_investors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Investors to leave out: at most 1,000."""
+        """Investors to leave out: at most 1,000. A name that several have leaves out all of them."""
 
     @_builtins.property
     def committed_investors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -70,6 +71,10 @@ class RecommendRequest(_message.Message):
     @_builtins.property
     def competitors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Companies whose investors are flagged in backed_competitors: at most 64."""
+
+    @_builtins.property
+    def attributes(self) -> _containers.RepeatedCompositeFieldContainer[Global___AttributeValue]:
+        """Values of the platform's own attributes: at most 64."""
 
     def __init__(
         self,
@@ -87,14 +92,41 @@ class RecommendRequest(_message.Message):
         committed_investors: _abc.Iterable[_builtins.str] | None = ...,
         competitors: _abc.Iterable[_builtins.str] | None = ...,
         exclude_competitor_investors: _builtins.bool = ...,
+        attributes: _abc.Iterable[Global___AttributeValue] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "committed_investors", b"committed_investors", "competitors", b"competitors", "exclude_competitor_investors", b"exclude_competitor_investors", "exclude_investors", b"exclude_investors", "explain", b"explain", "min_deals", b"min_deals", "model", b"model", "page_size", b"page_size", "page_token", b"page_token", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "attributes", b"attributes", "committed_investors", b"committed_investors", "competitors", b"competitors", "exclude_competitor_investors", b"exclude_competitor_investors", "exclude_investors", b"exclude_investors", "explain", b"explain", "min_deals", b"min_deals", "model", b"model", "page_size", b"page_size", "page_token", b"page_token", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RecommendRequest: _TypeAlias = RecommendRequest  # noqa: Y015
+
+@_typing.final
+class AttributeValue(_message.Message):
+    """What a startup says of one attribute."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As GetIndex lists it."""
+    value: _builtins.str
+    """Such as the name of an accelerator."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        value: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AttributeValue: _TypeAlias = AttributeValue  # noqa: Y015
 
 @_typing.final
 class RecommendResponse(_message.Message):
@@ -110,6 +142,7 @@ class RecommendResponse(_message.Message):
     NO_KNOWN_TAG_FIELD_NUMBER: _builtins.int
     UNKNOWN_NAMES_FIELD_NUMBER: _builtins.int
     TERMS_FIELD_NUMBER: _builtins.int
+    LOG_ODDS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model that answered."""
     index_version: _builtins.str
@@ -118,6 +151,8 @@ class RecommendResponse(_message.Message):
     """Empty on the last page."""
     no_known_tag: _builtins.bool
     """No tag was known: blend used its other rows, and any other model answered by popularity."""
+    log_odds: _builtins.bool
+    """Scores are log odds, as blend's are: one point more means about 2.7 times as likely."""
     @_builtins.property
     def investors(self) -> _containers.RepeatedCompositeFieldContainer[Global___RankedInvestor]:
         """Best first. Of two with equal scores, the more recently active comes first."""
@@ -128,7 +163,7 @@ class RecommendResponse(_message.Message):
 
     @_builtins.property
     def unknown_names(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnknownName]:
-        """Every name in the request that the index does not have, tags included. All were ignored."""
+        """Every name in the request that the index does not have, or has several of. All were ignored."""
 
     @_builtins.property
     def terms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
@@ -145,10 +180,11 @@ class RecommendResponse(_message.Message):
         no_known_tag: _builtins.bool = ...,
         unknown_names: _abc.Iterable[Global___UnknownName] | None = ...,
         terms: _abc.Iterable[Global___Term] | None = ...,
+        log_odds: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["index_version", b"index_version", "investors", b"investors", "model", b"model", "next_page_token", b"next_page_token", "no_known_tag", b"no_known_tag", "terms", b"terms", "unknown_names", b"unknown_names", "unknown_tags", b"unknown_tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["index_version", b"index_version", "investors", b"investors", "log_odds", b"log_odds", "model", b"model", "next_page_token", b"next_page_token", "no_known_tag", b"no_known_tag", "terms", b"terms", "unknown_names", b"unknown_names", "unknown_tags", b"unknown_tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -166,10 +202,14 @@ class RankedInvestor(_message.Message):
     SIMILAR_COMPANIES_FIELD_NUMBER: _builtins.int
     FACTS_FIELD_NUMBER: _builtins.int
     BACKED_COMPETITORS_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    BACKED_COMPETITOR_IDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The commonest spelling in the data."""
     score: _builtins.float
     """Higher is better. Only scores within one ranking can be compared."""
+    id: _builtins.str
+    """The data's own id, or else one derived from the name that is the same in every build."""
     @_builtins.property
     def term_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """With explain, each term's part of the score. They add up to it."""
@@ -186,6 +226,10 @@ class RankedInvestor(_message.Message):
     def backed_competitors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The request's competitors that this investor has backed."""
 
+    @_builtins.property
+    def backed_competitor_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of backed_competitors, in the same order."""
+
     def __init__(
         self,
         *,
@@ -195,10 +239,12 @@ class RankedInvestor(_message.Message):
         similar_companies: _abc.Iterable[Global___Deal] | None = ...,
         facts: Global___InvestorFacts | None = ...,
         backed_competitors: _abc.Iterable[_builtins.str] | None = ...,
+        id: _builtins.str = ...,
+        backed_competitor_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["backed_competitors", b"backed_competitors", "facts", b"facts", "name", b"name", "score", b"score", "similar_companies", b"similar_companies", "term_scores", b"term_scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["backed_competitor_ids", b"backed_competitor_ids", "backed_competitors", b"backed_competitors", "facts", b"facts", "id", b"id", "name", b"name", "score", b"score", "similar_companies", b"similar_companies", "term_scores", b"term_scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -212,19 +258,27 @@ class Term(_message.Message):
 
     KIND_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"activity", "tag", "stage", "region" or "committed"."""
+    """"activity", "committed", or an attribute's name, such as "tag", "stage" or "region"."""
     name: _builtins.str
-    """The tag, stage, region or committed investor. Empty for activity."""
+    """The attribute's value or the committed investor, as the index has it. Empty for activity."""
+    weight: _builtins.float
+    """What the row was multiplied by."""
+    id: _builtins.str
+    """A committed investor's id."""
     def __init__(
         self,
         *,
         kind: _builtins.str = ...,
         name: _builtins.str = ...,
+        weight: _builtins.float = ...,
+        id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "name", b"name", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -232,20 +286,28 @@ Global___Term: _TypeAlias = Term  # noqa: Y015
 
 @_typing.final
 class UnknownName(_message.Message):
-    """A name that the index does not have."""
+    """A name that the index does not have, or has several of."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     KIND_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    AMBIGUOUS_FIELD_NUMBER: _builtins.int
+    CANDIDATE_IDS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"tag", "stage", "region", "investor" or "company"."""
+    """"investor", "company", an attribute's name such as "tag", or "attribute" for such a name."""
     name: _builtins.str
     """As it was sent."""
+    ambiguous: _builtins.bool
+    """Several have this name, and suggestions has a way to say each."""
     @_builtins.property
     def suggestions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Known names that may have been meant. None was substituted."""
+
+    @_builtins.property
+    def candidate_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the investors or companies that have an ambiguous name."""
 
     def __init__(
         self,
@@ -253,10 +315,12 @@ class UnknownName(_message.Message):
         kind: _builtins.str = ...,
         name: _builtins.str = ...,
         suggestions: _abc.Iterable[_builtins.str] | None = ...,
+        ambiguous: _builtins.bool = ...,
+        candidate_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name", "suggestions", b"suggestions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ambiguous", b"ambiguous", "candidate_ids", b"candidate_ids", "kind", b"kind", "name", b"name", "suggestions", b"suggestions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -272,12 +336,15 @@ class Deal(_message.Message):
     DATE_FIELD_NUMBER: _builtins.int
     STAGE_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
     company: _builtins.str
     """The company's name."""
     date: _builtins.str
     """The day of the round."""
     stage: _builtins.str
     """The stage of the round, if known."""
+    company_id: _builtins.str
+    """The company's id."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In a portfolio, the company's tags."""
@@ -289,10 +356,11 @@ class Deal(_message.Message):
         date: _builtins.str = ...,
         stage: _builtins.str = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
+        company_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["company", b"company", "date", b"date", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["company", b"company", "company_id", b"company_id", "date", b"date", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -435,6 +503,7 @@ class RankQuery(_message.Message):
     REGION_FIELD_NUMBER: _builtins.int
     COMMITTED_INVESTORS_FIELD_NUMBER: _builtins.int
     INVESTORS_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """As in RecommendRequest."""
     region: _builtins.str
@@ -449,7 +518,11 @@ class RankQuery(_message.Message):
 
     @_builtins.property
     def investors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """A name that the index does not have fails the call with NOT_FOUND."""
+        """An unknown name fails the call with NOT_FOUND, and an ambiguous one with INVALID_ARGUMENT."""
+
+    @_builtins.property
+    def attributes(self) -> _containers.RepeatedCompositeFieldContainer[Global___AttributeValue]:
+        """As in RecommendRequest."""
 
     def __init__(
         self,
@@ -459,10 +532,11 @@ class RankQuery(_message.Message):
         region: _builtins.str = ...,
         committed_investors: _abc.Iterable[_builtins.str] | None = ...,
         investors: _abc.Iterable[_builtins.str] | None = ...,
+        attributes: _abc.Iterable[Global___AttributeValue] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["committed_investors", b"committed_investors", "investors", b"investors", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "committed_investors", b"committed_investors", "investors", b"investors", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -508,6 +582,7 @@ class Ranks(_message.Message):
 
     RANKS_FIELD_NUMBER: _builtins.int
     TIES_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def ranks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """From 1. Investors with equal scores share their mean rank."""
@@ -516,15 +591,20 @@ class Ranks(_message.Message):
     def ties(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """How many investors have that score, this one included."""
 
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The investors' ids."""
+
     def __init__(
         self,
         *,
         ranks: _abc.Iterable[_builtins.float] | None = ...,
         ties: _abc.Iterable[_builtins.int] | None = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ranks", b"ranks", "ties", b"ties"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "ranks", b"ranks", "ties", b"ties"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -628,7 +708,9 @@ class GetInvestorRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """An unknown name fails with NOT_FOUND, and the message suggests others."""
+    """A name or an id. An unknown one fails with NOT_FOUND, and the message suggests others. An
+    ambiguous one fails with INVALID_ARGUMENT, and the message lists the candidates with their ids.
+    """
     page_size: _builtins.int
     """Deals to return: 100 if unset, and at most 1,000."""
     page_token: _builtins.str
@@ -659,12 +741,15 @@ class GetInvestorResponse(_message.Message):
     PORTFOLIO_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     INDEX_VERSION_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The commonest spelling in the data."""
     next_page_token: _builtins.str
     """Empty on the last page."""
     index_version: _builtins.str
     """The index version that answered."""
+    id: _builtins.str
+    """The investor's id."""
     @_builtins.property
     def facts(self) -> Global___InvestorFacts:
         """The investor's record."""
@@ -681,10 +766,11 @@ class GetInvestorResponse(_message.Message):
         portfolio: _abc.Iterable[Global___Deal] | None = ...,
         next_page_token: _builtins.str = ...,
         index_version: _builtins.str = ...,
+        id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "index_version", b"index_version", "name", b"name", "next_page_token", b"next_page_token", "portfolio", b"portfolio"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "id", b"id", "index_version", b"index_version", "name", b"name", "next_page_token", b"next_page_token", "portfolio", b"portfolio"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -747,6 +833,7 @@ class GetIndexResponse(_message.Message):
     REGIONS_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
     index_version: _builtins.str
     """Its version."""
     built_at: _builtins.str
@@ -785,6 +872,10 @@ class GetIndexResponse(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What its models had to do without."""
 
+    @_builtins.property
+    def attributes(self) -> _containers.RepeatedCompositeFieldContainer[Global___AttributeInfo]:
+        """The attributes that its data has, built-in ones first."""
+
     def __init__(
         self,
         *,
@@ -802,11 +893,48 @@ class GetIndexResponse(_message.Message):
         regions: _abc.Iterable[_builtins.str] | None = ...,
         sources: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        attributes: _abc.Iterable[Global___AttributeInfo] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["built_at", b"built_at", "companies", b"companies", "events", b"events", "first_date", b"first_date", "index_version", b"index_version", "investors", b"investors", "last_date", b"last_date", "models", b"models", "notes", b"notes", "regions", b"regions", "sources", b"sources", "stages", b"stages", "tags", b"tags", "until", b"until"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "built_at", b"built_at", "companies", b"companies", "events", b"events", "first_date", b"first_date", "index_version", b"index_version", "investors", b"investors", "last_date", b"last_date", "models", b"models", "notes", b"notes", "regions", b"regions", "sources", b"sources", "stages", b"stages", "tags", b"tags", "until", b"until"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetIndexResponse: _TypeAlias = GetIndexResponse  # noqa: Y015
+
+@_typing.final
+class AttributeInfo(_message.Message):
+    """Something that can be said of a startup."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    MANY_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Such as "stage", or a platform's own "accelerator"."""
+    field: _builtins.str
+    """The field of RecommendRequest that asks with it. For a platform's own, "attributes"."""
+    many: _builtins.bool
+    """Whether a startup can have several values."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its values, most used first; at most 1,000."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        field: _builtins.str = ...,
+        many: _builtins.bool = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "many", b"many", "name", b"name", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AttributeInfo: _TypeAlias = AttributeInfo  # noqa: Y015

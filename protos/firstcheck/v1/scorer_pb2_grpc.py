@@ -28,7 +28,8 @@ if _version_not_supported:
 class ScorerServiceStub:
     """Recommends investors from the served index. Each call sees exactly one index version.
 
-    Names match whatever their letter case and spacing. Dates are YYYY-MM-DD, or empty if unknown.
+    Names match whatever their letter case and spacing. Wherever an investor or a company is named, its
+    id will do too, and so will "Name [id]". Dates are YYYY-MM-DD, or empty if unknown.
     """
 
     def __init__(self, channel):
@@ -72,7 +73,8 @@ class ScorerServiceStub:
 class ScorerServiceServicer:
     """Recommends investors from the served index. Each call sees exactly one index version.
 
-    Names match whatever their letter case and spacing. Dates are YYYY-MM-DD, or empty if unknown.
+    Names match whatever their letter case and spacing. Wherever an investor or a company is named, its
+    id will do too, and so will "Name [id]". Dates are YYYY-MM-DD, or empty if unknown.
     """
 
     def Recommend(self, request, context):
@@ -161,7 +163,8 @@ def add_ScorerServiceServicer_to_server(servicer, server):
 class ScorerService:
     """Recommends investors from the served index. Each call sees exactly one index version.
 
-    Names match whatever their letter case and spacing. Dates are YYYY-MM-DD, or empty if unknown.
+    Names match whatever their letter case and spacing. Wherever an investor or a company is named, its
+    id will do too, and so will "Name [id]". Dates are YYYY-MM-DD, or empty if unknown.
     """
 
     @staticmethod

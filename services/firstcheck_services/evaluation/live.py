@@ -1,7 +1,6 @@
 """Replaying later startups against a running scorer, to check what it really answers."""
 
 import time
-from typing import Any
 
 import numpy as np
 
@@ -12,12 +11,14 @@ from firstcheck_index.arrays import row_of
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.evaluation.metrics import TOP, Outcome
 from firstcheck_index.events.days import day_text
-from firstcheck_index.events.split import Split, Startup
+from firstcheck_index.events.split import Split
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin
 from firstcheck_index.progress import Progress
+from firstcheck_index.ranking import mean_ranks
 from firstcheck_services.evaluation.profile import profile
 from firstcheck_services.evaluation.study import split_result, splits_of
+from firstcheck_services.scorer.requests import fields_of
 
 _BATCH = 100
 
@@ -26,6 +27,8 @@ def replay_live(
     client: Client, events: Events, origin: Origin, request: pb.EvaluateRequest, progress: Progress
 ) -> pb.Evaluation:
     """Unless the request says otherwise, split where the index stops and try all its models."""
+    if request.each_attribute:
+        raise BadInput("leaving attributes out needs new training, so it cannot be done live")
     index = client.get_index()
     if index.until and not (request.cutoffs or request.test_fractions):
         request = pb.EvaluateRequest(
@@ -63,9 +66,9 @@ def _ask(client: Client, version: str, model: str, split: Split, progress: Progr
     investors = split.train.investors
     ranks, tied, recommended, seconds = [], [], [], 0.0
     for first in range(0, len(split.targets), _BATCH):
-        startups = [_fields(startup) for startup in split.targets[first : first + _BATCH]]
+        startups = [fields_of(startup) for startup in split.targets[first : first + _BATCH]]
         queries = [
-            RankQuery(**startup, investors=[investors[i] for i in row_of(split.pairs, at)])
+            RankQuery(**startup, investors=[investors.ids[i] for i in row_of(split.pairs, at)])
             for at, startup in enumerate(startups, start=first)
         ]
         placed = client.rank_investors(queries=queries, model=model)
@@ -80,14 +83,9 @@ def _ask(client: Client, version: str, model: str, split: Split, progress: Progr
             )
         ranks += [rank for result in placed.results for rank in result.ranks]
         tied += [ties for result in placed.results for ties in result.ties]
-        recommended += [investors.find(found.name) for page in pages for found in page.investors]
+        recommended += [investors.by_id.get(found.id) for page in pages for found in page.investors]
         progress(f"Asking for {model}", first + len(startups), len(split.targets))
     if None in recommended:
         raise Refused("the index has investors that these files do not; it was built from others")
-    above = np.array(ranks) - (np.array(tied) + 1) / 2
+    above = ranks - mean_ranks(0, tied)
     return Outcome(above.astype(np.int64), np.array(tied), np.array(recommended), seconds)
-
-
-def _fields(startup: Startup) -> dict[str, Any]:
-    tags, stage, region, committed = startup
-    return {"tags": tags, "stage": stage, "region": region, "committed_investors": committed}

@@ -37,8 +37,9 @@ class PublishedEvents:
         self.ready = True
 
     def load(self) -> Loaded:
-        index = StoredVersion(self._store, self._store.catalog().served_entry()).open()
-        return index.events, index.origin, index.version
+        entry = self._store.catalog().served_entry()
+        stored = StoredVersion(self._store, entry)
+        return stored.events(), stored.origin, entry.version
 
 
 class _Cancelled(Exception):

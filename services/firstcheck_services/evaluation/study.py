@@ -8,7 +8,7 @@ from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck_index.errors import BadInput
 from firstcheck_index.evaluation import metrics, scenarios
 from firstcheck_index.evaluation.metrics import Estimate, Outcome
-from firstcheck_index.evaluation.replay import model_name, replay
+from firstcheck_index.evaluation.replay import model_name, replay, replay_without_each
 from firstcheck_index.evaluation.sweep import LAMBDAS, sweep
 from firstcheck_index.events.days import day_text, parse_date, to_day
 from firstcheck_index.events.split import TEST_FRACTION, Split, cutoff_day, split_at
@@ -24,6 +24,7 @@ MAX_SPLITS = 24
 _SCENARIOS: dict[int, Callable[[Split], Split]] = {
     pb.SCENARIO_UNSPECIFIED: lambda split: split,
     pb.SCENARIO_TAGS_ONLY: scenarios.tags_only,
+    pb.SCENARIO_ONE_TAG: scenarios.one_tag,
     pb.SCENARIO_EARLY_STAGE: scenarios.early_stage,
     pb.SCENARIO_FILLING_ROUND: scenarios.filling_round,
 }
@@ -46,6 +47,8 @@ def study(
             inner = split_at(split.train, cutoff_day(split.train))
             evaluation.sweeps.extend(_sweeps(split, _SCENARIOS[request.scenario](inner), progress))
         outcomes = {model: replay(model, split, progress) for model in models}
+        if request.each_attribute:
+            outcomes |= replay_without_each(models[0], split, progress)
         evaluation.splits.append(split_result(split, outcomes))
     evaluation.data.CopyFrom(profile(events, origin))
     return evaluation

@@ -9,15 +9,17 @@ from functools import partial
 from typing import TypeVar
 
 from firstcheck_index.errors import Damaged, FirstcheckError, Unavailable
-from firstcheck_index.progress import Pause, no_pause
-from firstcheck_index.scoring import Fetch, RowKey, Values
+from firstcheck_index.scoring import COMMITTED, Fetch, RowKey, Values
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs, metrics
 from firstcheck_services.current_call import time_left
 from firstcheck_services.scorer.cache import RowCache
-from firstcheck_services.scorer.served import Served, version_gone
+from firstcheck_services.scorer.pacing import Pace, no_pause
+from firstcheck_services.scorer.served import Served
+from firstcheck_services.scorer.versions import version_gone
+from firstcheck_services.scorer.warming import release, warm
 
 T = TypeVar("T")
 _WAIT_SECONDS = 5
@@ -84,17 +86,17 @@ class Follower:
         version, when, why = self._damaged
         if version == entry.version and time.monotonic() - when < _RETRY_DAMAGED_SECONDS:
             raise Damaged(why)
-        served, pause = None, _Pace() if self._current else no_pause
+        served = None
         try:
-            served = self._open(entry, pause)
-            served.warm(pause)
+            served = self._open(entry)
+            warm(served, Pace() if self._current else no_pause)
         except FirstcheckError as error:
             if served and not self._current and isinstance(error, Damaged):
                 # Its whole rows still answer, and a call that needs a damaged one fails.
                 logs.failure("serving a damaged version", error)
                 return served
             if served:
-                served.release()
+                release(served)
             if isinstance(error, Damaged):
                 self._damaged = (entry.version, time.monotonic(), str(error))
             raise
@@ -106,13 +108,15 @@ class Follower:
         metrics.INDEX.labels(served.version).set(1)
         if previous:
             metrics.INDEX.labels(previous.version).set(0)
-            previous.release(_Pace())
+            release(previous, Pace())
         logs.info("serving", version=served.version, events=len(served.events))
+        if previous:
+            warm(served, Pace())  # Rows that did not fit beside the previous version do now.
 
-    def _open(self, entry: Entry, pause: Pause = no_pause) -> Served:
-        index = StoredVersion(self._store, entry).open(pause)
+    def _open(self, entry: Entry) -> Served:
+        index = StoredVersion(self._store, entry).open()
         guarded = {name: partial(self._fetch, fetch) for name, fetch in index.fetchers.items()}
-        return Served(replace(index, fetchers=guarded), self._cache, pause)
+        return Served(replace(index, fetchers=guarded), self._cache)
 
     def _open_other(self, version: str) -> Served:
         entry = self._store.catalog().entry(version)
@@ -127,10 +131,10 @@ class Follower:
 
     def _forget(self, version: str) -> None:
         if served := self._others.pop(version, None):
-            served.release()
+            release(served)
 
     def _fetch(self, fetch: Fetch, keys: Sequence[RowKey]) -> list[Values]:
-        in_memory = all(kind == "committed" for kind, _ in keys)
+        in_memory = all(kind == COMMITTED for kind, _ in keys)
         if in_memory or threading.get_ident() == self._poller:
             return fetch(keys)
         return self._from_redis(partial(fetch, keys))
@@ -148,14 +152,3 @@ class Follower:
         except TimeoutError:
             future.cancel()
             raise Unavailable("Redis did not answer in time") from None
-
-
-class _Pace:
-    """Sleeps between slices of loading, so that calls keep most of the core."""
-
-    def __init__(self) -> None:
-        self._spent = time.thread_time()
-
-    def __call__(self) -> None:
-        time.sleep(min(4 * (time.thread_time() - self._spent), 0.05))
-        self._spent = time.thread_time()

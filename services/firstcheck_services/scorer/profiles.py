@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from firstcheck.v1.scorer_pb2 import Deal, InvestorFacts
 from firstcheck_index.arrays import row_of
+from firstcheck_index.attributes.definitions import REGION, STAGE
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.table import Events
-from firstcheck_index.portfolios import Portfolio, Portfolios, most_used
+from firstcheck_index.portfolios import Portfolio, Portfolios
 
 
 class Profile(NamedTuple):
@@ -32,18 +33,19 @@ def _profile(portfolios: Portfolios, investor: int) -> Profile:
         recent_deals=portfolios.recent_deals(investor),
         last_deal_date=day_text(int(portfolios.last_day[investor])),
         usual_tags=[events.tags[tag] for tag in tags[:5]],
-        usual_stages=most_used(events.stages, events.stage[deals], 3),
-        usual_regions=most_used(events.regions, events.region[deals], 3),
+        usual_stages=events.attributes[STAGE.name].most_used(3, deals),
+        usual_regions=events.attributes[REGION.name].most_used(3, deals),
     )
     return Profile(facts, portfolio)
 
 
 def _deal(events: Events, event: int) -> Deal:
-    stage = events.stage[event]
+    company = events.company[event]
     return Deal(
-        company=events.companies[events.company[event]],
+        company=events.companies[company],
+        company_id=events.companies.ids[company],
         date=day_text(int(events.day[event])),
-        stage=events.stages[stage] if stage >= 0 else "",
+        stage="".join(events.attributes[STAGE.name].texts_of(event)),
     )
 
 

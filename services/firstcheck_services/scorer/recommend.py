@@ -1,113 +1,95 @@
-"""Answering one RecommendRequest from one version."""
+"""Ranking investors for one startup, from one version. No message or metric comes in here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from firstcheck.v1.scorer_pb2 import RecommendRequest, RecommendResponse
-from firstcheck_index.errors import BadInput
-from firstcheck_index.ranking import Row, top
-from firstcheck_index.scoring import Query, Terms, find_all, resolve, terms_of
-from firstcheck_services import metrics
-from firstcheck_services.scorer.names import Suggester, limited, startup_of
-from firstcheck_services.scorer.paging import Page
-from firstcheck_services.scorer.served import Served
-
-MAX_EXCLUDED = 1_000
-SIMILAR_COMPANIES = 3
+from firstcheck_index.ranking import Row, mean_ranks, placements, top
+from firstcheck_index.scoring import Terms, add, terms_of
+from firstcheck_index.startup import Query, Startup, each, every, resolve
+from firstcheck_services.scorer.filters import Filters
+from firstcheck_services.scorer.served import Served, ServedModel
 
 
-def recommend(
-    served: Served,
-    request: RecommendRequest,
-    page: Page,
-    suggester: Suggester,
-    response: RecommendResponse,
-) -> None:
-    """Fill in the response. This is the hot path: what a request does not ask for is not done."""
-    events, model = served.events, served.model(request.model)
-    query = resolve(events, startup_of(request))
+class Question(NamedTuple):
+    """Past the first two, each field is the request's field of the same name."""
+
+    startup: Startup
+    filters: Filters | None = None
+    model: str = ""
+    explain: bool = False
+    exclude_investors: Sequence[str] = ()
+    competitors: Sequence[str] = ()
+    exclude_competitor_investors: bool = False
+
+
+class Shortlist(NamedTuple):
+    investors: list[int]
+    scores: list[float]
+    """In the model's stored units."""
+    more: bool
+    """Whether other investors follow these."""
+    model: ServedModel
+    query: Query
+    terms: Terms
+    rows: list[Row]
+    backed: Mapping[int, list[int]]
+    """For each investor who has backed some of the competitors, which ones."""
+
+
+def recommend(served: Served, question: Question, start: int, end: int) -> Shortlist:
+    """The investors from place `start` up to `end`, counting from zero.
+
+    This is the hot path: what a question does not ask for is not done.
+    """
+    model = served.model(question.model)
+    query = resolve(served.events, question.startup)
     terms = terms_of(model.layout, query)
-    rows = ranked_by = model.rows(terms.keys)
+    rows = model.rows(terms.keys)
+    left_out = _left_out(served, question, query)
+    backed = _backed(served, question, query) if question.competitors else {}
 
-    active_since, min_deals = request.active_since, request.min_deals
-    if min_deals < 0:
-        raise BadInput(f"min_deals cannot be negative, but is {min_deals}")
-    if active_since or min_deals:
-        ranked_by = [*rows, served.barrier(active_since, min_deals)]
-    left_out = set(query.committed)
-    if request.exclude_investors:
-        names = limited(request.exclude_investors, "exclude_investors", MAX_EXCLUDED)
-        left_out.update(find_all(events.investors, names, "investor", query.unknown))
-    backed = _competitors_backed(served, request.competitors, query) if request.competitors else {}
-    if backed and request.exclude_competitor_investors:
-        left_out.update(backed)
-
-    end = page.offset + page.size
-    investors, scores = top(ranked_by, terms.averaged, end + len(left_out) + 1)
+    summed, weights = rows, terms.weights
+    if question.filters:
+        # A filter's row adds nothing at any weight, and the last one costs no rescaling.
+        summed, weights = [*rows, served.filters.row(question.filters)], [*weights, weights[-1]]
+    investors, scores = top(summed, weights, end + len(left_out) + 1)
     if left_out:
-        scores = [
-            s for investor, s in zip(investors, scores, strict=True) if investor not in left_out
-        ]
-        investors = [investor for investor in investors if investor not in left_out]
-    response.next_page_token = page.next_token(served.version, len(investors) > end)
-    investors, scores = investors[page.offset : end], scores[page.offset : end]
-
-    names, unit, add = events.investors.names, model.layout.unit, response.investors.add
-    for at, investor in enumerate(investors):
-        ranked = add()  # Setting fields is faster than passing them as keywords.
-        ranked.name = names[investor]
-        ranked.score = scores[at] * unit
-    response.model = model.name
-    response.index_version = served.version
-    if not query.tags:
-        response.no_known_tag = True
-    if backed:
-        for investor, ranked in zip(investors, response.investors, strict=True):
-            ranked.backed_competitors.extend(backed.get(investor, ()))
-    if request.explain:
-        _explain(served, query, terms, rows, unit, investors, response)
-    for kind, name in query.unknown:
-        response.unknown_names.add(kind=kind, name=name, suggestions=suggester.near(kind, name))
-        if kind == "tag":
-            response.unknown_tags.append(name)
-            metrics.UNKNOWN_TAGS.inc()
+        kept = [at for at, investor in enumerate(investors) if investor not in left_out]
+        investors, scores = [investors[at] for at in kept], [scores[at] for at in kept]
+    more = len(investors) > end
+    return Shortlist(
+        investors[start:end], scores[start:end], more, model, query, terms, rows, backed
+    )
 
 
-def _competitors_backed(served: Served, names: Sequence[str], query: Query) -> dict[int, list[str]]:
-    companies = served.events.companies
-    backed: dict[int, list[str]] = {}
-    for company in find_all(companies, limited(names, "competitors"), "company", query.unknown):
-        for investor in served.portfolios.backers_of(company):
-            backed.setdefault(investor, []).append(companies[company])
+def _left_out(served: Served, question: Question, query: Query) -> set[int]:
+    """A name that several have leaves out all of them, so that it never switches firms."""
+    events = served.events
+    left_out: set[int] = set()
+    if question.exclude_investors or question.startup.committed:
+        names = [*question.exclude_investors, *question.startup.committed]
+        left_out = every(events.investors, names, "investor", query.unknown)
+    if question.exclude_competitor_investors:
+        for company in every(events.companies, question.competitors, "company", query.unknown):
+            left_out.update(served.portfolios.backers_of(company))
+    return left_out
+
+
+def _backed(served: Served, question: Question, query: Query) -> dict[int, list[int]]:
+    backed: dict[int, list[int]] = {}
+    if not question.exclude_competitor_investors:
+        for rival in each(served.events.companies, question.competitors, "company", query.unknown):
+            for investor in served.portfolios.backers_of(rival):
+                backed.setdefault(investor, []).append(rival)
     return backed
 
 
-def _explain(
-    served: Served,
-    query: Query,
-    terms: Terms,
-    rows: Sequence[Row],
-    unit: float,
-    investors: Sequence[int],
-    response: RecommendResponse,
-) -> None:
-    events = served.events
-    for kind, position in terms.keys:
-        if kind == "prior":
-            response.terms.add(kind="activity")
-        else:
-            vocabulary = events.investors if kind == "committed" else getattr(events, f"{kind}s")
-            response.terms.add(kind=kind, name=vocabulary.names[position])
-    positions = np.array(investors, np.intp)
-    parts = np.array([row.values[positions] for row in rows], np.float64) * unit
-    if terms.averaged > 1:
-        parts[: terms.averaged] /= terms.averaged
-    profile_of, deal = served.profiles.of, served.profiles.deal
-    for investor, ranked, own in zip(investors, response.investors, parts.T.tolist(), strict=True):
-        facts, portfolio = profile_of(investor)
-        ranked.term_scores.extend(own)
-        ranked.facts.CopyFrom(facts)
-        ranked.similar_companies.extend(
-            map(deal, portfolio.most_like(query.tags, SIMILAR_COMPANIES))
-        )
+def rank(
+    served: Served, model: str, startup: Startup, investors: Sequence[int]
+) -> tuple[list[float], list[int]]:
+    """Where some investors come in a startup's whole ranking, and how many tie with each."""
+    chosen, query = served.model(model), resolve(served.events, startup)
+    keys, weights = terms_of(chosen.layout, query)
+    scores = add([row.values for row in chosen.rows(keys)], weights)
+    above, tied = placements(scores, investors, query.committed)
+    return mean_ranks(above, tied).tolist(), tied

@@ -3,15 +3,17 @@
 from datetime import UTC, datetime
 
 from firstcheck.v1 import scorer_pb2 as pb
+from firstcheck_index.attributes.definitions import REGION, STAGE
 from firstcheck_index.errors import BadInput, NotFound
-from firstcheck_index.portfolios import most_used
-from firstcheck_index.ranking import placements
-from firstcheck_index.scoring import add, resolve, terms_of
-from firstcheck_services.scorer.names import Suggester, investor_named, limited, startup_of
+from firstcheck_services import metrics
+from firstcheck_services.scorer import responses
 from firstcheck_services.scorer.paging import MAX_PAGE_SIZE, Page, page_of
 from firstcheck_services.scorer.profiles import deal_with_tags
-from firstcheck_services.scorer.recommend import recommend
-from firstcheck_services.scorer.served import Served, Versions
+from firstcheck_services.scorer.recommend import rank, recommend
+from firstcheck_services.scorer.requests import limited, question_of
+from firstcheck_services.scorer.served import Served
+from firstcheck_services.scorer.suggestions import Suggester, investor_named
+from firstcheck_services.scorer.versions import Versions
 
 MAX_BATCH = 1_000
 MAX_BATCH_INVESTORS = 20_000
@@ -29,7 +31,7 @@ class Scorer:
     def Recommend(self, request: pb.RecommendRequest) -> pb.RecommendResponse:
         page = page_of(request, 10)
         served, response = self._served(page), pb.RecommendResponse()
-        recommend(served, request, page, Suggester(served.events), response)
+        _answer(served, request, page, response, None)
         return response
 
     def BatchRecommend(self, batch: pb.BatchRecommendRequest) -> pb.BatchRecommendResponse:
@@ -45,7 +47,7 @@ class Scorer:
                 if request.page_token:
                     raise BadInput("a batch gives first pages only; send page tokens to Recommend")
                 page = page_of(request, 10)
-                recommend(served, request, page, suggester, response.responses.add())
+                _answer(served, request, page, response.responses.add(), suggester)
             except (BadInput, NotFound) as error:
                 raise type(error)(f"requests[{number}]: {error}") from None
         return response
@@ -58,14 +60,11 @@ class Scorer:
         response = pb.RankInvestorsResponse(
             candidates=len(events.investors), index_version=served.version
         )
-        for asked in queries:
-            query = resolve(events, startup_of(asked))
-            keys, averaged = terms_of(model.layout, query)
-            scores = add([row.values for row in model.rows(keys)], averaged)
-            sought = [investor_named(events, name) for name in asked.investors]
-            above, tied = placements(scores, sought, query.committed)
-            ranks = [higher + (same + 1) / 2 for higher, same in zip(above, tied, strict=True)]
-            response.results.add(ranks=ranks, ties=tied)
+        for query in queries:
+            sought = [investor_named(events, name) for name in query.investors]
+            ranks, ties = rank(served, model.name, question_of(query).startup, sought)
+            ids = [events.investors.ids[investor] for investor in sought]
+            response.results.add(ranks=ranks, ties=ties, ids=ids)
         return response
 
     def ListTags(self, request: pb.ListTagsRequest) -> pb.ListTagsResponse:
@@ -87,6 +86,7 @@ class Scorer:
         deals, end = served.portfolios.events_of(investor), page.offset + page.size
         return pb.GetInvestorResponse(
             name=served.events.investors[investor],
+            id=served.events.investors.ids[investor],
             facts=served.profiles.of(investor).facts,
             portfolio=[deal_with_tags(served.events, deal) for deal in deals[page.offset : end]],
             next_page_token=page.next_token(served.version, len(deals) > end),
@@ -96,14 +96,47 @@ class Scorer:
     def GetIndex(self, request: pb.GetIndexRequest) -> pb.GetIndexResponse:
         served = self._versions.current()
         index, events = served.index, served.events
+        values = {name: data.most_used(MAX_PAGE_SIZE) for name, data in events.attributes.items()}
+        attributes = [
+            pb.AttributeInfo(
+                name=name,
+                field=data.attribute.field,
+                many=data.attribute.many,
+                values=values[name],
+            )
+            for name, data in events.attributes.items()
+            if data.texts
+        ]
         return pb.GetIndexResponse(
             index_version=index.version,
             built_at=datetime.fromtimestamp(index.built_at, UTC).isoformat(timespec="seconds"),
             **events.summary(),
             until=index.origin.until,
             models=list(index.models),
-            stages=most_used(events.stages, events.stage, MAX_PAGE_SIZE),
-            regions=most_used(events.regions, events.region, MAX_PAGE_SIZE),
+            stages=values[STAGE.name],
+            regions=values[REGION.name],
+            attributes=attributes,
             sources=index.origin.sources,
             notes=[note for model in index.models.values() for note in model.notes],
         )
+
+
+def _answer(
+    served: Served,
+    request: pb.RecommendRequest,
+    page: Page,
+    response: pb.RecommendResponse,
+    suggester: Suggester | None,
+) -> None:
+    """Fill in the response to one request. A batch shares a suggester, and so its budget."""
+    question = question_of(request)
+    shortlist = recommend(served, question, page.offset, page.offset + page.size)
+    responses.add_shortlist(response, served, shortlist)
+    response.next_page_token = page.next_token(served.version, shortlist.more)
+    if question.explain:
+        responses.add_explanation(response, served, shortlist)
+    if shortlist.query.unknown:
+        suggester = suggester or Suggester(served.events)
+        for unknown in shortlist.query.unknown:
+            responses.add_unknown(response, served.events, unknown, suggester)
+        metrics.UNKNOWN_TAGS.inc(len(response.unknown_tags))

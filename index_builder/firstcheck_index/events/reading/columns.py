@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from firstcheck_index.attributes.definitions import OWN_ROLE
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.headers import HINTED, Meaning, key_of, meanings_of
-from firstcheck_index.events.reading.layouts import LAYOUT_HEADERS, layout_of
 from firstcheck_index.events.reading.roles import ROLES
 from firstcheck_index.events.reading.sheets import RoleOf, Sheet
+from firstcheck_index.events.reading.vendors import VENDOR_HEADERS, vendor_of
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,13 @@ class _Candidate:
 def role_finder(named: Mapping[str, str]) -> RoleOf:
     """Tells a role that a header may have, given the headers that the user `named`."""
     typed = {header.strip().casefold(): role for role, header in named.items() if header}
+    typed |= {role.removeprefix(OWN_ROLE): role for role in named if role.startswith(OWN_ROLE)}
 
     @cache
     def role_of(header: str) -> str:
         usual = next((meaning.role for meaning in meanings_of(header)), "")
         return (
-            typed.get(header.strip().casefold()) or usual or LAYOUT_HEADERS.get(key_of(header), "")
+            typed.get(header.strip().casefold()) or usual or VENDOR_HEADERS.get(key_of(header), "")
         )
 
     return role_of
@@ -46,14 +48,18 @@ def choose_columns(sheet: Sheet, named: Mapping[str, str]) -> dict[str, list[int
     keys = [*map(key_of, sheet.header)]
     chosen = {
         role: [keys.index(key_of(header))] if header and key_of(header) in keys else []
-        for role, header in layout_of(sheet.header).columns.items()
+        for role, header in vendor_of(sheet.header).columns.items()
     }
     chosen |= {name: [] for name, role in ROLES.items() if named.get(role.part_of) == ""}
     for role, header in named.items():
-        if (found := find_header(sheet.header, header)) or not header:
+        found = find_header(sheet.header, header)
+        if role.startswith(OWN_ROLE) and header:  # Another file may call it by its own name.
+            found = found or find_header(sheet.header, role.removeprefix(OWN_ROLE))
+        if found or not header:
             chosen[role] = found
 
-    taken = {column for found in chosen.values() for column in found}
+    # A platform's own attribute may share its column with a built-in role.
+    taken = {column for role, found in chosen.items() if role in ROLES for column in found}
     candidates: dict[str, list[_Candidate]] = {}
     for column in sorted({*range(len(sheet.header))} - taken):
         if candidate := _judge(sheet, column):
@@ -61,7 +67,7 @@ def choose_columns(sheet: Sheet, named: Mapping[str, str]) -> dict[str, list[int
     for role, rivals in candidates.items():
         if role not in chosen:
             chosen[role] = _best(sheet, rivals)
-    return {role: chosen[role] for role in ROLES if chosen.get(role)}
+    return {role: chosen[role] for role in (*ROLES, *named) if chosen.get(role)}
 
 
 def _judge(sheet: Sheet, column: int) -> _Candidate | None:
@@ -74,7 +80,7 @@ def _judge(sheet: Sheet, column: int) -> _Candidate | None:
         meanings = [replace(it, adds=it.adds or ROLES[it.role].numbered) for it in meanings]
     # Of "lead" and "lead_flag", the later is the narrower.
     for meaning in reversed(meanings):
-        if len(sample) and ROLES[meaning.role].holds(sample):
+        if len(sample) and contents.CHECKS[ROLES[meaning.role].holds](sample):
             return _Candidate(column, meaning, filled, suits=True)
     for meaning in meanings:
         sure = meaning.looseness < HINTED and not ROLES[meaning.role].strict

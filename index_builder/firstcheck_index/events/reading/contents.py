@@ -1,5 +1,7 @@
 """What a column's cells look like. Each check takes a sample of filled cells."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from firstcheck_index.events.reading.dates import is_date
@@ -45,10 +47,6 @@ def instead_of_names(sample: pl.Series) -> str:
     return next((what for what, pattern in _NO_NAMES.items() if share(sample, pattern) > 0.5), "")
 
 
-def anything(sample: pl.Series) -> bool:
-    return True
-
-
 def names(sample: pl.Series) -> bool:
     return not instead_of_names(sample)
 
@@ -78,3 +76,12 @@ def tag_lists(sample: pl.Series) -> bool:
         and items.n_unique() < 0.8 * len(items)
         and bool({*several.list.first()} & {*several.list.last()})
     )
+
+
+CHECKS: dict[str, Callable[[pl.Series], bool]] = {
+    "anything": lambda sample: True,
+    "names": names,
+    "flags": flags,
+    "dates": dates,
+}
+"""Whether a sample suits a role, by what the role `holds`."""

@@ -5,9 +5,9 @@ import polars as pl
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.headers import about_other_matters, meanings_of
-from firstcheck_index.events.reading.layouts import layout_of
 from firstcheck_index.events.reading.names import names_in
 from firstcheck_index.events.reading.table import Table
+from firstcheck_index.events.reading.vendors import vendor_of
 
 _SAMPLE = 2000
 _LONG_NAME = 40
@@ -57,7 +57,7 @@ def unused_column_notes(table: Table, deals: pl.DataFrame) -> list[str]:
     refusal. Naming a role's column, or none, settles it.
     """
     investors = deals["investor"].head(100_000).str.to_lowercase().unique()
-    settled = {*table.options.columns, *layout_of(table.sheet.header).columns}
+    settled = {*table.options.columns, *vendor_of(table.sheet.header).columns}
     notes = []
     for header, cells in table.unused().items():
         role = _plain_role(table, header, contents.sample_of(cells), investors)

@@ -1,4 +1,4 @@
-"""Where there are ids, they decide who is who. Afterwards a name alone does."""
+"""Who is who. Where there are ids, they decide, and a name without one joins its only id."""
 
 import polars as pl
 
@@ -6,34 +6,65 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.vocabulary import fold
 
 
-def name_by_id(rows: pl.DataFrame, role: str) -> pl.DataFrame:
-    """Give each id its commonest name. Of several ids with one name, the busiest keeps it as it
-    is, and the others get "Name [id]".
+def folded(column: str) -> pl.Expr:
+    """A column's names in the form in which they are compared."""
 
-    Ids are compared only among files that have the same header for them, `{role}_ids`. A row
-    without an id keeps its name.
+    def fold_all(names: pl.Series) -> pl.Series:
+        distinct = names.drop_nulls().unique()
+        keys = pl.Series([fold(name) for name in distinct], dtype=pl.String)
+        return names.replace_strict(distinct, keys, default=None, return_dtype=pl.String)
+
+    return pl.col(column).map_batches(fold_all, pl.String)
+
+
+def settle_ids(rows: pl.DataFrame, role: str) -> pl.DataFrame:
+    """The rows with one id for each investor or company, or none where only a name is known.
+
+    Ids are compared only within a *scheme*: among the files that have the same header for them,
+    which the column `{role}_ids` holds. A row without a name takes its id for one.
     """
     own_id, scheme = f"{role}_id", f"{role}_ids"
-    if rows[own_id].null_count() == rows.height:
+    if not rows[own_id].count():
         return rows
-    seen = rows.drop_nulls([role, own_id]).group_by(scheme, own_id, role, "table").len()
-    seen = seen.with_columns(
-        key=pl.Series([fold(n) for n in seen[role].to_list()], dtype=pl.String)
-    )
-    ids = seen.group_by(scheme, own_id).agg(pl.col("table", "key").n_unique())
+    named = pl.coalesce(role, pl.col(role).min().over(scheme, own_id), own_id)
+    rows = rows.with_columns(named.alias(role)).with_columns(key=folded(role))
+    seen = rows.drop_nulls(own_id).group_by("key", "table", scheme=scheme, id=own_id).len()
+    _refuse_reused_ids(seen, own_id)
+
+    ids = _across_schemes(seen)
+    spelled = seen.join(ids, on=["scheme", "id"]).unique(["key", "settled"])
+    by_name = spelled.filter(pl.col("key").is_unique()).select("key", by_name="settled")
+    rows = rows.join(ids, left_on=[scheme, own_id], right_on=["scheme", "id"], how="left")
+    rows = rows.join(by_name, on="key", how="left")
+    settled = pl.coalesce("settled", "by_name").alias(own_id)
+    return rows.with_columns(settled).drop("key", "settled", "by_name")
+
+
+def _refuse_reused_ids(seen: pl.DataFrame, own_id: str) -> None:
+    ids = seen.group_by("scheme", "id").agg(pl.col("table", "key").n_unique())
     shared = ids.filter(pl.col("table") > 1)
     if (shared["key"] > 1).sum() > max(shared.height / 2, 1):
         raise BadInput(
-            f"the files use the same {shared[scheme][0]!r} values for different names; to go by"
+            f"the files use the same {shared['scheme'][0]!r} values for different names; to go by"
             f" names alone, give --column {own_id}="
         )
-    names = (
-        seen.group_by(scheme, own_id, role, "key")
-        .agg(pl.col("len").sum())
-        .sort("len", role, own_id, descending=[True, False, False])
-        .unique([scheme, own_id], keep="first", maintain_order=True)
+
+
+def _across_schemes(seen: pl.DataFrame) -> pl.DataFrame:
+    """Each `scheme` and `id` with its `settled` id.
+
+    A name that has one id in each of several schemes is one entity, and keeps the first scheme's.
+    An id that an earlier scheme has too gets its own scheme in front.
+    """
+    ids = (
+        seen.sort("scheme", "len", "key", descending=[False, True, False])
+        .unique(["scheme", "id"], keep="first", maintain_order=True)
+        .with_columns(
+            distinct=pl.when(pl.col("id").is_first_distinct())
+            .then("id")
+            .otherwise(pl.format("{}:{}", "scheme", "id"))
+        )
     )
-    busiest = pl.struct(scheme, "key").is_first_distinct()
-    shown = pl.when(busiest).then(role).otherwise(pl.format("{} [{}]", role, own_id))
-    rows = rows.join(names.select(scheme, own_id, shown=shown), on=[scheme, own_id], how="left")
-    return rows.with_columns(pl.coalesce("shown", role).alias(role)).drop("shown")
+    one_entity = pl.struct("scheme", "key").is_unique().all().over("key")
+    settled = pl.when(one_entity).then(pl.first("distinct").over("key")).otherwise("distinct")
+    return ids.select("scheme", "id", settled=settled)

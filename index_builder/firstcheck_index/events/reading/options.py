@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from firstcheck_index.attributes.attribute import Attribute
 
 
 @dataclass(frozen=True)
@@ -10,10 +14,21 @@ class ReadOptions:
     """Each field is the command-line flag of the same name."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
-    """From a role, such as "investor", to its header. An empty header leaves the role unused."""
+    """From a role, such as "investor", to its header. An empty header leaves the role unused.
+
+    The role "attribute.NAME" makes a column an attribute of the platform's own.
+    """
     separators: Mapping[str, str] = field(default_factory=dict)
-    """From "investor" or "tags" to what separates names in a cell, or "none"."""
+    """From a role that holds lists to what separates names in a cell, or "none"."""
     companies: Path | None = None
     encoding: str | None = None
     date_order: str | None = None
     """"dmy", "mdy" or "ymd"."""
+
+    @property
+    def attributes(self) -> list["Attribute"]:
+        """The built-in attributes, and the platform's own that `columns` names."""
+        # The command line makes options before it knows that it needs NumPy.
+        from firstcheck_index.attributes.definitions import attributes_among
+
+        return attributes_among(self.columns)

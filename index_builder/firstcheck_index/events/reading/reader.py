@@ -10,12 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from firstcheck_index.attributes.definitions import MAX_OWN_VALUES, OWN_FIELD
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.frame import SCHEMA, from_frame
+from firstcheck_index.events.frame import from_frame
 from firstcheck_index.events.reading.companies import add_traits
 from firstcheck_index.events.reading.deals import Skipped, deals_of
 from firstcheck_index.events.reading.doubts import check_deals, unused_column_notes
-from firstcheck_index.events.reading.identity import name_by_id
+from firstcheck_index.events.reading.identity import settle_ids
+from firstcheck_index.events.reading.namesakes import tell_namesakes_apart
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.sorting import Sorted, sort_tables
 from firstcheck_index.events.reading.sources import Source, refusing
@@ -56,7 +58,8 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     notes: list[str] = []
     tables = sort_tables(sources, options or ReadOptions(), notes)
     deals, skipped = clean_deals(tables, notes)
-    events = from_frame(deals.select(SCHEMA.names()))
+    events = from_frame(deals)
+    _check_categories(events)
     notes += _gaps(tables, events)
     sheets = [*map(_understood, tables.every)]
     rows = sum(map(len, tables.deals))
@@ -64,7 +67,7 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
 
 
 def clean_deals(tables: Sorted, notes: list[str]) -> tuple[pl.DataFrame, list[Skipped]]:
-    """The deals of all tables, with the columns of `SCHEMA` and `led`, and the skipped rows."""
+    """The deals of all tables, as a clean frame, and the skipped rows."""
     parts, skipped = [], []
     for at, table in enumerate(filter(len, tables.deals)):
         with refusing(table.sheet.name):
@@ -84,8 +87,18 @@ def clean_deals(tables: Sorted, notes: list[str]) -> tuple[pl.DataFrame, list[Sk
         if unmatched:
             notes.append(f"{unmatched:,} deals have no company in {companies.sheet.name}")
     for role in ("company", "investor"):
-        deals = name_by_id(deals.with_columns(pl.coalesce(role, f"{role}_id")), role)
-    return deals, skipped
+        deals = settle_ids(deals, role)
+    return tell_namesakes_apart(deals), skipped
+
+
+def _check_categories(events: Events) -> None:
+    """Each value costs a row, so a column of ids or remarks must not become an attribute."""
+    for data in events.attributes.values():
+        if data.attribute.field == OWN_FIELD and len(data.values) > MAX_OWN_VALUES:
+            raise BadInput(
+                f"{data.attribute.role} has {len(data.values):,} different values, and the limit is"
+                f" {MAX_OWN_VALUES:,}; choose a column of categories"
+            )
 
 
 def _gaps(tables: Sorted, events: Events) -> list[str]:
@@ -95,7 +108,7 @@ def _gaps(tables: Sorted, events: Events) -> list[str]:
     notes += [it.lacks("date") for it in filled if not it.has("date", "year")]
     if (undated := int((~events.dated).sum())) and any(it.has("date", "year") for it in filled):
         notes.append(f"{undated:,} events have no date: they count as old, and are not evaluated")
-    untagged = int((np.bincount(events.company, np.diff(events.tagged.indptr)) == 0).sum())
+    untagged = int((np.diff(events.company_tag.indptr) == 0).sum())
     if len(events.tags) and untagged > len(events.companies) / 4:
         notes.append(f"{untagged:,} companies have no tag (a description does not count as one)")
     return notes

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from firstcheck_index.events.reading.layouts import layout_of
 from firstcheck_index.events.reading.table import Table
-from firstcheck_index.events.reading.traits import COMPANY_TRAITS, ROUND_TRAITS
+from firstcheck_index.events.reading.traits import trait_roles
+from firstcheck_index.events.reading.vendors import vendor_of
 
 BACKER_ROLES = ("investor", "lead", "investor_id")
 COMPANY_ROLES = ("company", "company_id")
@@ -54,10 +54,10 @@ def shares_ids(table: Table, role: str, ids: pl.Series) -> bool:
 
 
 def one_round_a_row(table: Table) -> Table:
-    """Unpack a layout in which a row lists all of a company's rounds."""
-    sheet, layout = table.sheet, layout_of(table.sheet.header)
+    """Unpack an export in which a row lists all of a company's rounds."""
+    sheet, vendor = table.sheet, vendor_of(table.sheet.header)
     roles = [
-        role for role in layout.per_round if table.has(role) and role not in table.options.columns
+        role for role in vendor.per_round if table.has(role) and role not in table.options.columns
     ]
     if "investor" not in roles:
         return table
@@ -87,8 +87,8 @@ def fill_continuations(table: Table, notes: list[str]) -> Table:
     def blank(names: list[str]) -> pl.Expr:
         return pl.all_horizontal(True, *(pl.col(name).is_null() for name in names))
 
-    company, traits = columns(*COMPANY_ROLES), columns(*COMPANY_TRAITS)
-    of_round = columns(*DATE_ROLES, *ROUND_TRAITS, "round_id")
+    company, traits = columns(*COMPANY_ROLES), columns(*trait_roles(table, of_round=False))
+    of_round = columns(*DATE_ROLES, *trait_roles(table, of_round=True), "round_id")
     continues = sheet.cells.select(blank(company)).to_series()
     if not continues.any() or continues[0]:
         return table

@@ -1,37 +1,7 @@
 """The roles that a column can have, each with its headers and what its cells look like."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
-import polars as pl
-
-from firstcheck_index.events.reading import contents
-
-
-@dataclass(frozen=True)
-class Role:
-    """In a list of headers, "|" separates them, and " > " starts a group that fits less well.
-
-    Letter case, punctuation, plurals and bracketed remarks do not matter.
-    """
-
-    headers: str
-    """Of the columns with one of these, the best is used. One marked "+" is used besides it."""
-    holds: Callable[[pl.Series], bool] = contents.anything
-    """Whether a sample of filled cells suits the role. A column that does wins over the others."""
-    strict: bool = False
-    """Whether a column that does not suit the role is left out even when there is no other."""
-    hint: str = ""
-    """A pattern for other headers, which count only if their cells suit the role."""
-    prefixed: bool = False
-    """Whether a header may start with "company" or "HQ", as in "HQ city"."""
-    numbered: bool = False
-    """Whether columns such as "Tag 1" and "Tag 2" add up."""
-    any_will_do: bool = False
-    """Whether columns that fit equally say the same, as "Country" and "Country code" do."""
-    part_of: str = ""
-    """A role that takes this one with it when the user leaves it unused."""
-
+from firstcheck_index.attributes.columns import Role
+from firstcheck_index.attributes.definitions import BUILT_IN
 
 ROLES = {
     "investor": Role(
@@ -45,7 +15,7 @@ ROLES = {
         "|+institutional investor|+individual investor|+vc investor"
         "|+corporate investor|+strategic investor"
         " > fund|fund name|firm|firm name|participant|机构|机构名称",
-        contents.names,
+        "names",
         strict=True,
         hint="(investor|investorname|投资方|投资机构)$",
         numbered=True,
@@ -53,7 +23,7 @@ ROLES = {
     "lead": Role(
         "lead investor|lead investor name|lead sole investor|investor lead|led by|+co lead"
         "|+co lead investor|领投|领投方|领投机构 > lead",
-        contents.names,
+        "names",
         strict=True,
         hint="lead.*investor$",
         numbered=True,
@@ -61,7 +31,7 @@ ROLES = {
     "lead_flag": Role(
         "is lead|is lead investor|lead flag|是否领投 > lead|lead investor|led|led round|领投"
         " > role|investor role|participation",
-        contents.flags,
+        "flags",
         any_will_do=True,
         strict=True,
     ),
@@ -74,7 +44,7 @@ ROLES = {
         "|被投企业|融资企业|融资公司|受资方"
         " > investee fullname|project|project name|target|brand|recipient|公司全称|企业全称"
         " > name|名称",
-        contents.names,
+        "names",
     ),
     "company_id": Role(
         "company id|company uuid|company permalink|organization id|organization uuid"
@@ -92,52 +62,13 @@ ROLES = {
         " > announced|announced at|closed on|close date|closing date|date raised|funded on|datum"
         "|fecha|time|timestamp|when|发布时间|披露时间|披露日期"
         " > last funding date|last funding at|last financing date|latest funding date",
-        contents.dates,
+        "dates",
         hint="^date|date$|(日期|时间)$",
     ),
     "year": Role("year|funded year|funding year|founding round year|deal year|年|年份"),
     "month": Role("month|funded month|funding month|deal month|月|月份"),
     "day": Role("day|funded day|funding day|deal day|日"),
-    "tags": Role(
-        "tag|标签|行业标签 > industry|category list|industry vertical|行业|所属行业|行业领域"
-        "|行业分类 > category|category code > sector > vertical|market|field|category group list"
-        "|category group|industry group|keyword|segment|领域|所属领域|赛道|分类"
-        " > primary industry code|primary industry > primary industry group"
-        " > primary industry sector|industry sector",
-        contents.names,
-        prefixed=True,
-        numbered=True,
-    ),
-    "stage": Role(
-        "stage|round|+series|funding type|funding round type|round type|investment type"
-        "|round name|raise type|轮次|融资轮次|投资轮次|获投轮次"
-        " > funding round|+funding stage|investment stage|deal stage|round stage|deal type"
-        "|financing type|+round series|+funding round code|+round code|+deal type 2"
-        "|阶段|融资阶段|投资阶段"
-        " > last funding type|last round|last financing deal type",
-        contents.names,
-        prefixed=True,
-    ),
-    "region": Role(
-        "region|地区|区域|所在地区 > location|place|headquarters|hq|所在地|地点|地域",
-        contents.names,
-        prefixed=True,
-    ),
-    "state": Role(
-        "state|state code|us state|province|state province|省份|省",
-        prefixed=True,
-        any_will_do=True,
-        part_of="region",
-    ),
-    "city": Role(
-        "city|city location|town|城市|所在城市", prefixed=True, any_will_do=True, part_of="region"
-    ),
-    "country": Role(
-        "country|country code|country territory|country territory region|国家",
-        prefixed=True,
-        any_will_do=True,
-        part_of="region",
-    ),
+    **{name: role for it in BUILT_IN.values() for name, role in it.columns.items()},
 }
 
 OTHER_MATTERS = (

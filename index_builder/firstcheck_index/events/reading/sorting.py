@@ -22,7 +22,7 @@ from firstcheck_index.events.reading.reshaping import (
 )
 from firstcheck_index.events.reading.sources import Source, files_in
 from firstcheck_index.events.reading.table import Table, open_tables
-from firstcheck_index.events.reading.traits import COMPANY_TRAITS
+from firstcheck_index.events.reading.traits import trait_roles
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,8 @@ def _lack(table: Table) -> str:
 
 def _company_tables(spare: list[Table], ids: pl.Series) -> dict[Table, Table]:
     """The undated tables that describe companies by the deals' ids, each with its id column."""
-    described = [it for it in spare if it.has(*COMPANY_TRAITS) and not it.has(*DATE_ROLES)]
+    described = [
+        it for it in spare if it.has(*trait_roles(it, of_round=False)) and not it.has(*DATE_ROLES)
+    ]
     keyed = {table: with_own_id(table, "company_id", ids) for table in described}
     return {table: it for table, it in keyed.items() if shares_ids(it, "company_id", ids)}

@@ -1,10 +1,10 @@
 """One sheet, understood: its columns chosen, and each turned into clean values."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import polars as pl
 
+from firstcheck_index.attributes.definitions import OWN_ROLE
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.columns import choose_columns, role_finder
@@ -35,7 +35,10 @@ class Table:
         return any(role in self.columns for role in roles)
 
     def header(self, role: str) -> str:
-        return " + ".join(self.sheet.header[at] for at in self.columns.get(role, []))
+        return " + ".join(self.headers(role))
+
+    def headers(self, role: str) -> list[str]:
+        return [self.sheet.header[at] for at in self.columns.get(role, [])]
 
     def unused(self) -> dict[str, pl.Series]:
         """The first cells of each column without a role, by header."""
@@ -60,9 +63,9 @@ class Table:
         found = [self.sheet.cells.to_series(at).rename(role) for at in self.columns.get(role, [])]
         return found or [pl.repeat(None, len(self), dtype=pl.String, eager=True).rename(role)]
 
-    def values(self, role: str, kind: str, read: Callable[[str], str] | None = None) -> pl.Series:
+    def values(self, role: str, kind: str) -> pl.Series:
         """One value a row from a role's best column. See `clean_values`."""
-        return clean_values(self.raw(role)[0], kind, read)
+        return clean_values(self.raw(role)[0], kind)
 
     def lists(self, role: str, kind: str, shared_deals: float = 0) -> list[pl.DataFrame]:
         """For each of a role's columns, a frame with the list of each row's `name`s.
@@ -90,8 +93,9 @@ class Table:
             return [] if given == "none" else [given]
         plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
         chosen = choose_separators(cells, kind, plural, shared_deals)
-        # Ids may be paths or URLs.
-        return [name for name in chosen if role != "investor_id" or name != "/"]
+        # Ids may be paths or URLs, and a platform's own values may be as in "Berlin, 2020/21".
+        unsure = "/" if role == "investor_id" else "" if role in ROLES else ",/+&"
+        return [name for name in chosen if name.strip() not in {*unsure}]
 
     def dates(self) -> tuple[pl.Series, pl.Series]:
         """Each row's date as written, and as read."""
@@ -107,13 +111,10 @@ class Table:
         return text, parse_dates(text, self.options.date_order, header, self.sheet.name)
 
 
-def clean_values(cells: pl.Series, kind: str, read: Callable[[str], str] | None) -> pl.Series:
-    """Each cell tidied and then `read`, or null for a placeholder of its `kind`."""
+def clean_values(cells: pl.Series, kind: str) -> pl.Series:
+    """Each cell tidied, or null for a placeholder of its `kind`."""
     distinct = cells.drop_nulls().unique()
     clean = names_in(distinct, kind)
-    if read:
-        clean = pl.Series([text and read(text) for text in clean], dtype=pl.String)
-        clean = names_in(clean, kind)
     if clean.equals(distinct):
         return cells
     return cells.replace_strict(distinct, clean, default=None, return_dtype=pl.String)
@@ -127,9 +128,11 @@ def open_tables(source: Source, options: ReadOptions) -> list[Table]:
 
 
 def _check(options: ReadOptions) -> None:
+    own = [it.role for it in options.attributes if it.role not in ROLES] or [f"{OWN_ROLE}NAME"]
+    lists = [it.role for it in options.attributes if it.many]
     for flag, given, allowed in (
-        ("--column", options.columns, tuple(ROLES)),
-        ("--separator", options.separators, ("investor", "tags")),
+        ("--column", options.columns, (*ROLES, *own)),
+        ("--separator", options.separators, ("investor", *lists)),
         ("--date-order", [options.date_order] if options.date_order else [], ORDERS),
     ):
         for value in given:

@@ -1,51 +1,61 @@
-"""What a row says about its company: tags, stage and region."""
-
-import re
+"""What a row says about its company and its round: the texts of each attribute."""
 
 import polars as pl
 
+from firstcheck_index.attributes.attribute import Attribute
+from firstcheck_index.attributes.columns import Column, Read
 from firstcheck_index.events.reading.table import Table, clean_values
-from firstcheck_index.events.regions import region_of
-from firstcheck_index.events.stages import DEFINITE_STAGES, canonical_stage
 
-_PLACES = ("region", "state", "city", "country")
-COMPANY_TRAITS = ("tags", *_PLACES)
-"""The roles that describe a company, whichever round a row is about."""
-ROUND_TRAITS = ("stage",)
-# Crunchbase fills the state's place with "NA - South Africa" where it knows none.
-_NO_STATE = re.compile(r"\bNA - [^,]*,?")
+
+def trait_roles(table: Table, of_round: bool) -> list[str]:
+    """The roles that describe a round, or else those that describe its company."""
+    attributes = [it for it in table.options.attributes if it.of_round == of_round]
+    return [role for attribute in attributes for role in attribute.columns]
 
 
 def traits_of(table: Table) -> pl.DataFrame:
-    """The company in each row, and what the row says about it."""
-    return pl.DataFrame(
-        {
-            "company": table.values("company", "company"),
-            "company_id": table.values("company_id", "nothing"),
-            "tags": _tags(table),
-            "stage": _stage(table),
-            "region": _region(table),
-        }
-    )
+    """The company in each row, and a column for each attribute, under its role."""
+    columns = {
+        "company": table.values("company", "company"),
+        "company_id": table.values("company_id", "nothing"),
+    }
+    for attribute in table.options.attributes:
+        read = attribute.read
+        columns[attribute.role] = (
+            _texts(table, attribute, read) if read else _lists(table, attribute)
+        )
+    return pl.DataFrame(columns)
 
 
-def _tags(table: Table) -> pl.Series:
+def _lists(table: Table, attribute: Attribute) -> pl.Series:
     nothing = pl.repeat([], len(table), dtype=pl.List(pl.String), eager=True)
-    tags, *more = [it["name"].fill_null([]) for it in table.lists("tags", "label")] or [nothing]
-    return tags.list.concat(more) if more else tags
+    # A platform's own values may be anything, such as "Other" or a long title.
+    kind = "label" if attribute.lasting else "nothing"
+    first, *more = [it["name"].fill_null([]) for it in table.lists(attribute.role, kind)] or [
+        nothing
+    ]
+    return first.list.concat(more) if more else first
 
 
-def _stage(table: Table) -> pl.Series:
-    """The first definite stage in a row's columns: "venture" beside the code "A" is series A."""
-    stages = [clean_values(cells, "label", canonical_stage) for cells in table.raw("stage")]
-    definite = [pl.when(stage.is_in(DEFINITE_STAGES)).then(stage) for stage in stages]
-    return pl.select(pl.coalesce(*definite, *stages)).to_series()
-
-
-def _region(table: Table) -> pl.Series:
-    """The region of the first of a row's places that is filled."""
-
-    def read(place: str) -> str:
-        return region_of(_NO_STATE.sub("", place))
-
-    return pl.select(pl.coalesce(table.values(role, "label", read) for role in _PLACES)).to_series()
+def _texts(table: Table, attribute: Attribute, read: Read) -> pl.Series:
+    """Each distinct combination of the attribute's cells is read once."""
+    if not table.has(*attribute.columns):
+        return table.raw(attribute.role)[0]
+    cells = pl.DataFrame(
+        cells.rename(f"{role} {number}")
+        for role in attribute.columns
+        for number, cells in enumerate(table.raw(role))
+    )
+    keys = [name for name in cells.columns if cells[name].count()] or cells.columns
+    distinct = cells.unique(keys, maintain_order=True)
+    columns = {
+        role: [
+            Column(
+                header, clean_values(distinct[f"{role} {number}"], "label").fill_null("").to_list()
+            )
+            for number, header in enumerate(table.headers(role) or [""])
+        ]
+        for role in attribute.columns
+    }
+    texts = distinct.with_columns(text=pl.Series(read(columns), dtype=pl.String).replace("", None))
+    return cells.join(texts, keys, "left", nulls_equal=True, maintain_order="left")["text"]

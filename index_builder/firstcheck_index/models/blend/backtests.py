@@ -1,27 +1,32 @@
 """Examples to fit on: the default split, repeated further and further into the past."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Ints, Sparse, counts, row_shares
+from firstcheck_index.arrays import Ints
+from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.errors import Refused
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.events.table import Events
-from firstcheck_index.models.blend.fitting import Examples, Term, Weights
+from firstcheck_index.models.blend.activity import Activity
+from firstcheck_index.models.blend.affinity import Affinity
+from firstcheck_index.models.blend.fitting import Asked, Examples, Weights
 from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.partners import Partners
-from firstcheck_index.models.blend.signals import Activity, Affinity, Signals
-from firstcheck_index.models.rows import Kind, block_size
-from firstcheck_index.scoring import resolve
+from firstcheck_index.models.blend.signals import Signals, Source
+from firstcheck_index.models.rows import block_size
+from firstcheck_index.scoring import COMMITTED, DAMPING, PRIOR, shares
+from firstcheck_index.startup import resolve
 
 MAX_BACKTESTS = 6
 MAX_PAIRS = 10_000
 """Enough for under two hundred weights, so the fit's cost stops growing with the market."""
 SAMPLED_INVESTORS = 600
 TAGS_ONLY = 0.25
-"""The share of startups that hide their stage and region, as many real queries do."""
+"""The share of startups that give nothing but tags, as many real queries do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,19 +56,18 @@ def backtests(events: Events) -> Iterator[Backtest]:
         chance[pairs.col] = 1
         sample = np.flatnonzero(rng.random(len(chance)) < chance)
 
-        queries = [resolve(events, split.targets[target]) for target in targets]
+        queries = [resolve(events, split.targets[target]).values for target in targets]
         told = rng.random(len(queries)) >= TAGS_ONLY
-        asked: dict[Kind, list[list[int]]] = {
-            "tag": [query.tags for query in queries],
-            "stage": [_told(query.stage, t) for query, t in zip(queries, told, strict=True)],
-            "region": [_told(query.region, t) for query, t in zip(queries, told, strict=True)],
-        }
-        terms: dict[Kind, Term] = {"prior": _term([[0]] * len(queries), Activity(history), sample)}
-        for kind, rows in asked.items():
+        asked = {PRIOR: _asked([{0: 1.0}] * len(queries), Activity(history), sample, 1)}
+        for name in events.attributes:
+            rows = [
+                query.get(name, {}) if all_told or name == TAG.name else {}
+                for query, all_told in zip(queries, told, strict=True)
+            ]
             if any(rows):
-                terms[kind] = _term(rows, Affinity(history, kind), sample, block_size(events))
+                asked[name] = _asked(rows, Affinity(history, name), sample, block_size(events))
         examples = Examples(
-            terms,
+            asked,
             startup=pairs.row,
             investor=np.searchsorted(sample, pairs.col),
             offset=np.broadcast_to(np.float32(0), (len(targets), len(sample))),
@@ -87,27 +91,22 @@ def filling_a_round(backtest: Backtest, weights: Weights) -> Examples | None:
     sought[revealed] = False
     offset = examples.scores(weights)[startups]
     offset[np.arange(len(startups)), examples.investor[revealed]] = -np.inf
-    rows = backtest.sample[examples.investor[revealed], np.newaxis].tolist()
+    rows = [{investor: 1.0} for investor in backtest.sample[examples.investor[revealed]].tolist()]
     return replace(
         examples,
-        terms={"committed": _term(rows, Partners(backtest.history), backtest.sample, len(rows))},
+        asked={COMMITTED: _asked(rows, Partners(backtest.history), backtest.sample, len(rows))},
         startup=np.searchsorted(startups, examples.startup[sought]),
         investor=examples.investor[sought],
         offset=offset,
     )
 
 
-def _told(position: int | None, told: bool) -> list[int]:
-    return [position] if told and position is not None else []
-
-
-def _term(
-    rows: Sequence[list[int]], source: Activity | Affinity | Partners, sample: Ints, block: int = 1
-) -> Term:
-    """A term in which each startup has the mean of its rows."""
-    used, row = np.unique([row for own in rows for row in own], return_inverse=True)
+def _asked(rows: Sequence[Mapping[int, float]], source: Source, sample: Ints, block: int) -> Asked:
+    """Each startup's rows, given as weights by position, with their signals for the sample."""
+    used, row = np.unique([position for own in rows for position in own], return_inverse=True)
     startup = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
-    queries: Sparse = row_shares(counts(startup, row, (len(rows), len(used)))).astype(np.float32)
+    weights = [share for own in rows if own for share in shares(own, DAMPING)]
+    queries = csr_array((np.array(weights, np.float32), (startup, row)), (len(rows), len(used)))
     parts = [source.signals(used[at : at + block], sample) for at in range(0, len(used), block)]
     values, row_gates, gates = zip(*parts, strict=True)
-    return Term(queries, Signals(np.concatenate(values), np.concatenate(row_gates), gates[0]))
+    return Asked(queries, Signals(np.concatenate(values), np.concatenate(row_gates), gates[0]))

@@ -8,17 +8,16 @@ import numpy as np
 from scipy.optimize import minimize
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
-from firstcheck_index.models.blend.signals import Signals, fold
-from firstcheck_index.models.rows import Kind
+from firstcheck_index.models.blend.signals import Signals, combine
 
-Weights: TypeAlias = dict[Kind, Floats]
+Weights: TypeAlias = dict[str, Floats]
 PULL = 6.0
 """How hard weights are drawn to their plain values, against a loss summed over pairs."""
 GATED_PULL = 3 * PULL
 
 
-class Term(NamedTuple):
-    """One kind of row in a backtest."""
+class Asked(NamedTuple):
+    """The rows of one kind that the startups of a backtest ask for."""
 
     queries: Sparse
     """Startup by row: how much of the row is in the startup's score."""
@@ -29,7 +28,8 @@ class Term(NamedTuple):
 class Examples:
     """One backtest, over a sample of the investors that includes every real one."""
 
-    terms: Mapping[Kind, Term]
+    asked: Mapping[str, Asked]
+    """By kind of row."""
     startup: Ints
     investor: Ints
     """With `startup`, the real pairs."""
@@ -40,8 +40,8 @@ class Examples:
 
     def scores(self, weights: Weights) -> Floats:
         total = self.offset.copy()
-        for kind, (queries, signals) in self.terms.items():
-            total += queries @ fold(weights[kind], signals)
+        for kind, (queries, signals) in self.asked.items():
+            total += queries @ combine(weights[kind], signals)
         return total
 
 
@@ -86,7 +86,7 @@ def _loss(examples: Examples, weights: Weights) -> tuple[float, Weights]:
     residual = np.multiply(odds, (backers / totals).astype(np.float32), out=odds)
     residual[examples.startup, examples.investor] -= 1
     gradient: Weights = {kind: np.zeros_like(values) for kind, values in weights.items()}
-    for kind, (queries, (values, row_gates, investor_gates)) in examples.terms.items():
+    for kind, (queries, (values, row_gates, investor_gates)) in examples.asked.items():
         by_row = ((queries.T @ residual)[:, np.newaxis] * investor_gates) @ values.swapaxes(1, 2)
         gradient[kind] = np.einsum("ra,rbs->abs", row_gates, by_row)
     return float(loss), gradient
@@ -99,10 +99,10 @@ def _covariance(examples: Examples, plain: Weights) -> Floats:
     contrasts = []
     one, other = rng.choice(examples.investor, (2, size))
     for kind, weights in plain.items():
-        if kind not in examples.terms:
+        if kind not in examples.asked:
             contrasts.append(np.zeros((size, weights.size)))
             continue
-        queries, (values, row_gates, gates) = examples.terms[kind]
+        queries, (values, row_gates, gates) = examples.asked[kind]
         used = queries[startups].tocoo()
         gated = [
             np.einsum("na,bn,ns->nabs", row_gates[used.col], gates[:, at], values[used.col, :, at])

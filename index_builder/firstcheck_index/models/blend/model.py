@@ -6,28 +6,24 @@ import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.events.table import Events
+from firstcheck_index.models.blend.activity import ACTIVITY, Activity
+from firstcheck_index.models.blend.affinity import AFFINITY, Affinity
 from firstcheck_index.models.blend.backtests import backtests, filling_a_round
 from firstcheck_index.models.blend.fitting import Weights, fit
 from firstcheck_index.models.blend.history import History
-from firstcheck_index.models.blend.partners import Partners
-from firstcheck_index.models.blend.signals import Activity, Affinity, fold
-from firstcheck_index.models.rows import Fill, Kind, Rows
+from firstcheck_index.models.blend.partners import PARTNERS, Partners
+from firstcheck_index.models.blend.signals import combine
+from firstcheck_index.models.rows import Fill, Rows
+from firstcheck_index.scoring import COMMITTED, PRIOR
 
 MIN_PAIRS = 50
 
 
 def blend(events: Events) -> Rows:
-    """Fit on backtests inside the events, then fold the signals of all the events into rows."""
-    vocabularies: dict[Kind, int] = {
-        "tag": len(events.tags),
-        "stage": len(events.stages),
-        "region": len(events.regions),
-    }
-    kinds = [kind for kind, size in vocabularies.items() if size]
-    notes = [f"blend has no {kind}s to use" for kind in vocabularies if kind not in kinds]
-    history = History(events)
-    activity = Activity(history)
-    plain: Weights = {"prior": activity.plain, **dict.fromkeys(kinds, Affinity.plain)}
+    """Fit on backtests inside the events, then combine the signals of all the events into rows."""
+    used = [name for name, data in events.attributes.items() if data.values]
+    notes = [f"blend has no {name}s to use" for name in events.attributes if name not in used]
+    plain = {PRIOR: ACTIVITY.plain_weights(), **dict.fromkeys(used, AFFINITY.plain_weights())}
     weights, pairs = _fitted(events, plain)
     if not events.dated.any():
         notes.append(
@@ -38,19 +34,19 @@ def blend(events: Events) -> Rows:
 
     # Only differences within a row matter. Zero is the average investor for the prior, and for
     # the other rows the investor in the average deal.
-    prior = fold(weights["prior"], activity.signals(np.array([0])))[0]
+    history = History(events)
+    prior = combine(weights[PRIOR], Activity(history).signals(np.array([0])))[0]
     share = history.deals() / history.deals().sum()
 
     def fill(source: Affinity, own: Floats, positions: Ints) -> Floats:
-        rows = fold(own, source.signals(positions))
+        rows = combine(own, source.signals(positions))
         return np.asarray(rows - (rows * share).sum(axis=1, keepdims=True))
 
-    fills: dict[Kind, Fill] = {k: partial(fill, Affinity(history, k), weights[k]) for k in kinds}
+    fills: dict[str, Fill] = {n: partial(fill, Affinity(history, n), weights[n]) for n in used}
     return Rows(
         prior - prior.mean(),
         fills,
-        blended=True,
-        committed=lambda: Partners(history).rows(weights["committed"]),
+        committed=lambda: Partners(history).rows(weights[COMMITTED]),
         notes=tuple(notes),
     )
 
@@ -59,7 +55,7 @@ def _fitted(events: Events, plain: Weights) -> tuple[Weights, int]:
     """The weights of every kind of row, and how many pairs there were to fit on."""
     tests = list(backtests(events))
     pairs = sum(len(test.examples.startup) for test in tests)
-    partners: Weights = {"committed": Partners.plain}
+    partners: Weights = {COMMITTED: PARTNERS.plain_weights()}
     if pairs < MIN_PAIRS:
         return plain | partners, pairs
     weights = fit([test.examples for test in tests], plain)

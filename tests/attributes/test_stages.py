@@ -1,6 +1,6 @@
 import pytest
 
-from firstcheck_index.events.stages import canonical_stage
+from firstcheck_index.attributes.stages import canonical_stage
 
 SPELLINGS = {
     "pre-seed": "Pre-Seed|pre_seed|Pre-seed+|种子前",

@@ -7,7 +7,7 @@ from firstcheck_index.events.reading.headers import key_of
 
 
 @dataclass(frozen=True)
-class Layout:
+class Vendor:
     signature: tuple[str, ...] = ()
     """The headers that give the vendor away."""
     columns: dict[str, str] = field(default_factory=dict)
@@ -16,9 +16,9 @@ class Layout:
     """The roles whose cells hold one entry for each of a company's rounds, between semicolons."""
 
 
-LAYOUTS = {
+VENDORS = {
     # One company a row. Its plain investor, lead and date columns sum up all its rounds.
-    "Dealroom": Layout(
+    "Dealroom": Vendor(
         ("Each round investors",),
         {
             "investor": "Each round investors",
@@ -30,24 +30,24 @@ LAYOUTS = {
         per_round=("investor", "date", "stage"),
     ),
     # "All Investors" and "Investors" include those of the company's other rounds.
-    "CB Insights": Layout(("Round Investors",), {"investor": "Round Investors"}),
+    "CB Insights": Vendor(("Round Investors",), {"investor": "Round Investors"}),
     # "Announced Date" is filled for few deals.
-    "PitchBook": Layout(("Companies", "Deal Date"), {"date": "Deal Date"}),
+    "PitchBook": Vendor(("Companies", "Deal Date"), {"date": "Deal Date"}),
     # Here "name" is a sentence, such as "Alder Peak in Seed - Zorbly".
-    "Crunchbase investments": Layout(
+    "Crunchbase investments": Vendor(
         ("name", "funding_round_uuid", "funding_round_name"), {"company": "org_name"}
     ),
 }
-LAYOUT_HEADERS = {
+VENDOR_HEADERS = {
     key_of(header): role
-    for layout in LAYOUTS.values()
-    for role, header in [*(("layout", h) for h in layout.signature), *layout.columns.items()]
+    for vendor in VENDORS.values()
+    for role, header in [*(("vendor", h) for h in vendor.signature), *vendor.columns.items()]
     if header
 }
-"""The role of each header that a layout needs, by key."""
+"""The role of each header that a vendor needs, by key."""
 
 
-def layout_of(header: Sequence[str]) -> Layout:
-    """The first layout whose signature a header has, or one that changes nothing."""
+def vendor_of(header: Sequence[str]) -> Vendor:
+    """The first vendor whose signature a header has, or one that changes nothing."""
     keys = set(map(key_of, header))
-    return next((it for it in LAYOUTS.values() if keys >= set(map(key_of, it.signature))), Layout())
+    return next((it for it in VENDORS.values() if keys >= set(map(key_of, it.signature))), Vendor())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from firstcheck_index.attributes.columns import Columns
 from firstcheck_index.vocabulary import fold
 
 EARLY_STAGES = ("pre-seed", "seed", "angel", "pre-series-a", "series-a")
@@ -35,7 +36,7 @@ _SPELLINGS = {
     r"|(2nd|second(ary)?|followon)publicoffering|public2ndoffering|(ipo)?上市后"
     r"|(上市公司|新三板)?(定增|定向增发)",
 }
-DEFINITE_STAGES = tuple(stage for stage in _SPELLINGS if stage != "venture")
+_DEFINITE = tuple(stage for stage in _SPELLINGS if stage != "venture")
 """The usual stages that say more than that a round took place."""
 _PATTERN = re.compile("|".join(f"(?P<s{i}>{p})" for i, p in enumerate(_SPELLINGS.values())))
 _FILLER = re.compile(
@@ -54,6 +55,15 @@ def canonical_stage(spelling: str) -> str:
     if found and found.lastgroup:
         return list(_SPELLINGS)[int(found.lastgroup[1:])]
     return spelling.strip()
+
+
+def read_stages(columns: Columns) -> list[str]:
+    """The first definite stage in each row: "venture" beside the code "A" is series A."""
+    texts = []
+    for cells in zip(*(column.cells for column in columns["stage"]), strict=True):
+        stages = [canonical_stage(cell) for cell in cells if cell]
+        texts.append(next((it for it in stages if it in _DEFINITE), "".join(stages[:1])))
+    return texts
 
 
 def nearby_stages(spelling: str, known: Sequence[str]) -> list[str]:

@@ -2,6 +2,8 @@
 
 import re
 
+from firstcheck_index.attributes.columns import Columns, first_filled
+
 _CONTINENT = re.compile(r"(?i)(north|south|latin) america|europe|asia|africa|oceania")
 
 
@@ -17,3 +19,11 @@ def region_of(location: str) -> str:
     if len(parts) >= 3:
         return parts[-2]
     return parts[0] if parts else ""
+
+
+def read_regions(columns: Columns) -> list[str]:
+    """The region of the first of each row's places that is filled."""
+    levels = (first_filled(columns, role) for role in ("region", "state", "city", "country"))
+    places = (next(filter(None, cells), "") for cells in zip(*levels, strict=True))
+    # Crunchbase fills the state's place with "NA - South Africa" where it knows none.
+    return [region_of(re.sub(r"\bNA - [^,]*,?", "", place)) for place in places]

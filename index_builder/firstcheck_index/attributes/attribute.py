@@ -1,0 +1,90 @@
+"""What defines an attribute.
+
+A cell or a query gives an attribute a *text*, such as "Series A". A text stands for one or more
+*values*, each with a weight, and every value has a row.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from firstcheck_index.arrays import Ints, Sparse, binary, commonest
+from firstcheck_index.attributes.columns import Read, Role
+from firstcheck_index.vocabulary import Vocabulary
+
+
+class Meaning(NamedTuple):
+    """What a query's text stands for in an index."""
+
+    weights: Mapping[int, float]
+    """By the values' positions. Empty if the text is unknown or ambiguous."""
+    candidates: Sequence[int] = ()
+    """The values that an ambiguous text may mean."""
+
+
+Expansion: TypeAlias = tuple[list[str], Sequence[Mapping[int, float]]]
+"""The names of the values, and each text's weights by their positions."""
+Expand: TypeAlias = Callable[[Sequence[str], Sequence[int]], Expansion]
+"""Is given the texts in the data, and how many events have each."""
+Finder: TypeAlias = Callable[[Vocabulary, Sparse, Ints], Callable[[str], Meaning]]
+"""Is given the values, the text-by-value weights and each text's events, and gives the look-up."""
+
+
+def each_itself(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
+    return list(texts), [{position: 1.0} for position in range(len(texts))]
+
+
+def by_name(spell: Callable[[str], str] = str) -> Finder:
+    """Looks a text up as it is, and then as `spell` gives it."""
+
+    def find(values: Vocabulary, text: str) -> Meaning:
+        found = values.matches(text) or values.matches(spell(text))
+        return Meaning({found[0]: 1.0}) if len(found) == 1 else Meaning({}, found)
+
+    return lambda values, meanings, deals: partial(find, values)
+
+
+BY_NAME = by_name()
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    name: str
+    """As in explanations, and in the keys of its rows."""
+    field: str
+    """The request field that asks with it."""
+    columns: Mapping[str, Role]
+    """How its columns are found in a file, by their roles in `--column ROLE=HEADER`."""
+    read: Read | None = None
+    """Makes a row's one text from its columns. Without this, cells hold lists of texts."""
+    lasting: bool = False
+    """Whether it describes the company, so that what one deal says holds for all of them."""
+    of_round: bool = False
+    """Whether it is different in each of a company's rounds."""
+    expand: Expand = each_itself
+    finder: Finder = BY_NAME
+    nearby: Callable[[str, Sequence[str]], list[str]] | None = None
+    """For a text that the data lacks, gives the known values that are closest in meaning."""
+
+    @property
+    def role(self) -> str:
+        """The main one of its roles, which also names its column in a clean frame."""
+        return next(iter(self.columns))
+
+    @property
+    def many(self) -> bool:
+        """Whether a deal can have several texts."""
+        return self.read is None
+
+    def settle(self, tally: Sparse) -> Sparse:
+        """Which texts count, given how often each of some deals or rounds has each text."""
+        return (binary(tally) if self.many else commonest(tally)).astype(np.uint8)
+
+    def __reduce__(self) -> tuple[Callable[[str], "Attribute"], tuple[str]]:
+        """A worker process gets an attribute by its name, since its functions cannot be sent."""
+        from firstcheck_index.attributes.definitions import attribute_named
+
+        return attribute_named, (self.name,)

@@ -1,0 +1,48 @@
+"""How a column is recognised in a file, and what an attribute gets to see of it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+
+@dataclass(frozen=True)
+class Role:
+    """In a list of headers, "|" separates them, and " > " starts a group that fits less well.
+
+    Letter case, punctuation, plurals and bracketed remarks do not matter.
+    """
+
+    headers: str
+    """Of the columns with one of these, the best is used. One marked "+" is used besides it."""
+    holds: Literal["anything", "names", "flags", "dates"] = "anything"
+    """What its cells look like. A column whose cells do wins over the others."""
+    strict: bool = False
+    """Whether a column that does not suit the role is left out even when there is no other."""
+    hint: str = ""
+    """A pattern for other headers, which count only if their cells suit the role."""
+    prefixed: bool = False
+    """Whether a header may start with "company" or "HQ", as in "HQ city"."""
+    numbered: bool = False
+    """Whether columns such as "Tag 1" and "Tag 2" add up."""
+    any_will_do: bool = False
+    """Whether columns that fit equally say the same, as "Country" and "Country code" do."""
+    part_of: str = ""
+    """A role that takes this one with it when the user leaves it unused."""
+
+
+class Column(NamedTuple):
+    header: str
+    cells: Sequence[str]
+    """Tidied, and empty where a cell is blank or a placeholder."""
+
+
+Columns: TypeAlias = Mapping[str, Sequence[Column]]
+"""For each of an attribute's roles, its columns, best first; or one blank column."""
+Read: TypeAlias = Callable[[Columns], list[str]]
+"""Gives each row's text, or an empty one."""
+
+
+def first_filled(columns: Columns, role: str) -> list[str]:
+    """In each row, the first of a role's cells that is filled."""
+    rows = zip(*(column.cells for column in columns[role]), strict=True)
+    return [next(filter(None, cells), "") for cells in rows]

@@ -1,0 +1,67 @@
+"""What the events say of one attribute."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from firstcheck_index.arrays import Ints, Sparse, largest, renumbered, row_of
+from firstcheck_index.attributes.attribute import Attribute, Meaning
+from firstcheck_index.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class AttributeData:
+    attribute: Attribute
+    texts: list[str]
+    """In their usual spelling, alphabetically. Each has an event."""
+    said: Sparse
+    """Event by text: 1 where the event has the text."""
+    values: Vocabulary
+    meanings: Sparse
+    """Text by value: the weight that the text gives the value."""
+
+    @staticmethod
+    def of(attribute: Attribute, texts: list[str], said: Sparse) -> "AttributeData":
+        """The data for some events, with no trace of the texts that none of them has."""
+        used, columns = renumbered(said.indices, len(texts))
+        texts = [texts[text] for text in used]
+        said = csr_array((said.data, columns, said.indptr), shape=(said.shape[0], len(texts)))
+        names, weights = attribute.expand(texts, np.bincount(columns).tolist())
+        return AttributeData(attribute, texts, said, Vocabulary(names), _rows(weights, len(names)))
+
+    @property
+    def weights(self) -> Sparse:
+        """Event by value."""
+        return self.said @ self.meanings
+
+    @cached_property
+    def understand(self) -> Callable[[str], Meaning]:
+        """Looks a query's text up. The answers are shared, so never change one."""
+        find = self.attribute.finder(self.values, self.meanings, np.bincount(self.said.indices))
+        return lru_cache(maxsize=8_192)(find)
+
+    def texts_of(self, event: int) -> list[str]:
+        return [self.texts[text] for text in row_of(self.said, event).tolist()]
+
+    def deals(self, events: Ints | None = None) -> Ints:
+        """How many events have each value: of all events, or of some."""
+        said = self.said if events is None else self.said[events]
+        by_text = np.bincount(said.indices, minlength=len(self.texts))
+        return np.asarray(by_text @ self.meanings.astype(np.bool_))
+
+    def most_used(self, limit: int, events: Ints | None = None) -> list[str]:
+        """The values with the most events, most first: of all events, or of some."""
+        return [self.values[position] for position in largest(self.deals(events), limit)]
+
+
+def _rows(weights: Sequence[Mapping[int, float]], columns: int) -> Sparse:
+    starts = np.cumsum([0, *map(len, weights)], dtype=np.int32)
+    indices = np.fromiter(chain.from_iterable(weights), np.int32)
+    data = np.fromiter(chain.from_iterable(own.values() for own in weights), np.float32)
+    matrix = csr_array((data, indices, starts), shape=(len(weights), columns))
+    matrix.sort_indices()
+    return matrix

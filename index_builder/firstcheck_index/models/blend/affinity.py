@@ -1,0 +1,98 @@
+"""An attribute's rows: how much more an investor does at a value than their size implies."""
+
+import numpy as np
+
+from firstcheck_index.arrays import Floats, Ints, Sparse
+from firstcheck_index.models.blend.history import FOREVER, History, round_trip
+from firstcheck_index.models.blend.signals import (
+    ALWAYS,
+    EVERYONE,
+    Columns,
+    Signals,
+    SignalTable,
+    centred,
+    size_gate,
+)
+
+AFFINITY = SignalTable(
+    {
+        "deals here": 0.0,
+        "recent lift": 0.2,
+        "lift ever": 0.1,
+        "lift through partners": 0.3,
+        "lift through peers": 0.1,
+        "shrunk lift through peers": 0.2,
+    },
+    row_gates=(ALWAYS, "commonness"),
+    investor_gates=(ALWAYS, "size", "focus"),
+)
+
+
+class Affinity:
+    def __init__(self, history: History, attribute: str) -> None:
+        self._via_companies = history.via_companies
+        self._recent = history.deals_by(attribute)
+        self._ever = history.deals_by(attribute, FOREVER)
+        self._deals, self._deals_ever = history.deals(), history.deals(FOREVER)
+        self._via_peers = round_trip(self._recent.T.tocsr())
+
+        self._totals: Floats = self._recent.sum(axis=1, dtype=np.float32)
+        commonness = centred(np.log(self._totals / self._deals.sum() + 1e-3), self._totals) / 2
+        # A value seen in one or two deals should not decide a ranking, so its whole row shrinks.
+        seen = self._ever.sum(axis=1)
+        trust = seen / (seen + 3)
+        self._row_gates = {ALWAYS: trust, "commonness": trust * commonness}
+        focus = centred(np.log(_focus(self._ever) + 0.01), self._deals)
+        self._gates = {ALWAYS: np.ones_like(focus), "size": size_gate(history), "focus": focus}
+
+    def signals(self, rows: Ints, columns: Columns = EVERYONE) -> Signals:
+        totals = self._totals[rows, np.newaxis]
+        recent, ever = self._recent[rows].toarray(), self._ever[rows].toarray()
+        shares = np.ascontiguousarray((recent / totals).T)
+        (out, back), (out_to_peers, back_from_peers) = self._via_companies, self._via_peers
+        partners = back @ (out @ shares)
+        their_partners = _rows_of(back, columns) @ (out @ partners)
+        peers = _rows_of(back_from_peers, columns) @ (out_to_peers @ shares)
+
+        everyone = self._deals.sum()
+        recent, deals = recent[:, columns], self._deals[columns]
+        scaled_ever = ever[:, columns] * (self._deals_ever.sum() / ever.sum(axis=1, keepdims=True))
+        scaled_partners = np.multiply(their_partners.T, everyone, order="C")
+        scaled_peers = np.multiply(peers.T, everyone, order="C")
+        values = {
+            "deals here": np.log(1 + recent / 0.3),
+            "recent lift": _lift(recent * (everyone / totals), deals, 2, floor=0),
+            "lift ever": _lift(scaled_ever, self._deals_ever[columns], 8),
+            "lift through partners": _lift(scaled_partners, deals, 0.5),
+            "lift through peers": _lift(scaled_peers, deals, 0.05),
+            "shrunk lift through peers": _lift(scaled_peers, deals, 4),
+        }
+        return AFFINITY.stack(
+            values,
+            {name: gate[rows] for name, gate in self._row_gates.items()},
+            {name: gate[columns] for name, gate in self._gates.items()},
+        )
+
+
+def _rows_of(matrix: Sparse, columns: Columns) -> Sparse:
+    return matrix if isinstance(columns, slice) else matrix[columns]
+
+
+def _lift(scaled: Floats, deals: Floats, shrink: float, floor: float = 0.02) -> Floats:
+    """The log of an investor's share here over their share of all deals, both given in deals.
+
+    Shrinking pulls it to zero for a thin portfolio, which says little.
+    """
+    ratio = scaled + shrink
+    ratio /= deals + shrink
+    ratio += floor
+    np.log(ratio, out=ratio)
+    return ratio
+
+
+def _focus(deals: Sparse) -> Floats:
+    """The chance that two of an investor's deals agree, shrunk towards the market's."""
+    market = deals.sum(axis=1) / deals.sum()
+    return np.asarray(
+        (deals.power(2).sum(axis=0) + 4 * market @ market) / (deals.sum(axis=0) ** 2 + 4)
+    )

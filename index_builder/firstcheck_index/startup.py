@@ -1,0 +1,87 @@
+"""A startup as someone describes it, and the same startup in an index's positions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from firstcheck_index.attributes.definitions import TAG
+from firstcheck_index.entities import Entities
+from firstcheck_index.events.table import Events
+
+MAX_TEXT = 300
+"""Only this many characters of a text are looked up."""
+
+
+class Startup(NamedTuple):
+    texts: Mapping[str, Sequence[str]]
+    """What is said of it, by the attribute's name."""
+    committed: Sequence[str] = ()
+    """The names or ids of the investors who have already said yes."""
+
+
+class Unknown(NamedTuple):
+    """A text that stands for nothing in an index, or for several things."""
+
+    kind: str
+    """An attribute's name, "investor" or "company"; or "attribute" for the name of one."""
+    text: str
+    candidates: Sequence[int] = ()
+
+
+class Query(NamedTuple):
+    values: dict[str, Mapping[int, float]]
+    """For each attribute with a known value, the weights by position, in order of position."""
+    committed: list[int]
+    unknown: list[Unknown]
+
+    @property
+    def tags(self) -> list[int]:
+        return list(self.values.get(TAG.name, ()))
+
+
+def resolve(events: Events, startup: Startup) -> Query:
+    """Look a startup's texts up. Nothing is guessed: an unknown one is listed and left out."""
+    query = Query({}, [], [])
+    for name, texts in startup.texts.items():
+        data = events.attributes.get(name)
+        if data is None:
+            query.unknown.append(Unknown("attribute", name))
+            continue
+        weights: dict[int, float] = {}
+        for text in texts:
+            found, candidates = data.understand(text[:MAX_TEXT])
+            weights |= found
+            if not found:
+                _report(query.unknown, Unknown(name, text, candidates))
+        if weights:
+            query.values[name] = dict(sorted(weights.items())) if len(weights) > 1 else weights
+    if startup.committed:
+        query.committed.extend(each(events.investors, startup.committed, "investor", query.unknown))
+    return query
+
+
+def each(entities: Entities, names: Iterable[str], kind: str, unknown: list[Unknown]) -> list[int]:
+    """The entities that these names or ids single out. The other names join `unknown`."""
+    found = set()
+    for name in names:
+        matches = entities.matches(name)
+        if len(matches) == 1:
+            found.add(matches[0])
+        else:
+            _report(unknown, Unknown(kind, name, matches))
+    return sorted(found)
+
+
+def every(entities: Entities, names: Iterable[str], kind: str, unknown: list[Unknown]) -> set[int]:
+    """All entities that have one of these names or ids. A name that none has joins `unknown`."""
+    found: set[int] = set()
+    for name in names:
+        if matches := entities.matches(name):
+            found.update(matches)
+        else:
+            _report(unknown, Unknown(kind, name))
+    return found
+
+
+def _report(unknown: list[Unknown], entry: Unknown) -> None:
+    if entry.text.strip() and entry not in unknown:
+        unknown.append(entry)

@@ -1,0 +1,60 @@
+"""From request messages to plain questions, within their limits, and back."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from firstcheck.v1.scorer_pb2 import AttributeValue, RankQuery, RecommendRequest
+from firstcheck_index.attributes.definitions import BUILT_IN
+from firstcheck_index.errors import BadInput
+from firstcheck_index.startup import MAX_TEXT, Startup
+from firstcheck_services.scorer.filters import Filters
+from firstcheck_services.scorer.recommend import Question
+
+T = TypeVar("T")
+MAX_NAMES = 64
+_LONGER_LISTS = {"exclude_investors": 1_000, "investors": 20_000}
+_ATTRIBUTE_OF = {attribute.field: attribute.name for attribute in BUILT_IN.values()}
+
+
+def limited(items: Sequence[T], field: str, limit: int) -> Sequence[T]:
+    if len(items) > limit:
+        raise BadInput(f"too many {field}: {len(items):,}, and the limit is {limit:,}")
+    return items
+
+
+def question_of(request: RecommendRequest | RankQuery) -> Question:
+    """Only the fields that are set are read, so that a plain request stays quick."""
+    texts: dict[str, Sequence[str]] = {}
+    others: dict[str, Any] = {}
+    for field, value in request.ListFields():
+        name = field.name
+        if field.is_repeated:
+            value = limited(value[:], name, _LONGER_LISTS.get(name, MAX_NAMES))
+        if name not in _ATTRIBUTE_OF:
+            others[name] = value
+        elif field.is_repeated:
+            texts[_ATTRIBUTE_OF[name]] = value
+        elif len(value) <= MAX_TEXT:
+            texts[_ATTRIBUTE_OF[name]] = (value,)
+        else:
+            raise BadInput(f"{name} may have at most {MAX_TEXT} characters, not {len(value):,}")
+    if not others:
+        return Question(Startup(texts))
+    for own in others.pop("attributes", ()):
+        name = own.name.strip().lower()
+        texts[name] = (*texts.get(name, ()), own.value)
+    startup = Startup(texts, others.pop("committed_investors", ()))
+    filters = {name: others.pop(name) for name in Filters._fields if name in others}
+    others.pop("investors", None)
+    return Question(startup, Filters(**filters) if filters else None, **others)
+
+
+def fields_of(startup: Startup) -> dict[str, Any]:
+    """The fields of a `RecommendRequest` or a `RankQuery` that describe a startup."""
+    fields: dict[str, Any] = {"committed_investors": startup.committed, "attributes": []}
+    for name, texts in startup.texts.items():
+        if attribute := BUILT_IN.get(name):
+            fields[attribute.field] = texts if attribute.many else "".join(texts[:1])
+        else:
+            fields["attributes"] += [AttributeValue(name=name, value=text) for text in texts]
+    return fields
