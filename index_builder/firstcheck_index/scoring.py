@@ -24,7 +24,7 @@ PRIOR = "prior"
 COMMITTED = "committed"
 FIXED_POINT = 1 / 1024
 """What 1 is worth in a 16-bit row. Log odds from -32 to 32 fit, in steps of 0.001."""
-DAMPING = 0.0
+DAMPING = 2.0
 """With it, a second and a third tag add evidence, and ten count for only 2.5 times one."""
 
 

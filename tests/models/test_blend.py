@@ -96,3 +96,25 @@ def test_the_gradient_is_the_slope_of_the_loss(events):
 def test_it_says_what_it_did_without(market, change, note):
     [said] = blend(from_frame(change(market))).notes
     assert note in said
+
+
+def test_one_rare_tag_does_not_hand_the_list_to_one_round(market):
+    """Most tags here are noise, which a fit to whole tag sets alone would scale up."""
+    rng, companies = np.random.default_rng(0), market["company"].unique().sort()
+    keywords = [
+        [f"kw{n}" for n in row] for row in (2000 ** rng.random((len(companies), 5))).astype(int)
+    ]
+    keywords = pl.DataFrame({"company": companies, "keywords": keywords})
+    noisy = market.join(keywords, on="company").with_columns(pl.col("tags").list.concat("keywords"))
+    party = (
+        noisy.sort("date")
+        .tail(6)
+        .with_columns(
+            investor=pl.format("Guest {}", pl.int_range(6)),
+            company=pl.lit("Party"),
+            tags=pl.lit(["rare"]),
+        )
+    )
+    events = from_frame(pl.concat([noisy, party]))
+    [scores] = Trained(parse_model("blend"), events).scores([startup("rare")])
+    assert not [at for at in np.argsort(-scores)[:10] if "Guest" in events.investors[at]]

@@ -38,9 +38,9 @@ class Affinity:
 
         self._totals: Floats = self._recent.sum(axis=1, dtype=np.float32)
         commonness = centred(np.log(self._totals / self._deals.sum() + 1e-3), self._totals) / 2
-        # A value seen in one or two deals should not decide a ranking, so its whole row shrinks.
-        seen = self._ever.sum(axis=1)
-        trust = seen / (seen + 3)
+        # One company should not decide a ranking, however many investors joined its rounds.
+        companies = np.bincount(history.events.company_values(attribute).indices)
+        trust = companies / (companies + 1)
         self._row_gates = {ALWAYS: trust, "commonness": trust * commonness}
         focus = centred(np.log(_focus(self._ever) + 0.01), self._deals)
         self._gates = {ALWAYS: np.ones_like(focus), "size": size_gate(history), "focus": focus}

@@ -27,6 +27,8 @@ MAX_PAIRS = 10_000
 SAMPLED_INVESTORS = 600
 TAGS_ONLY = 0.25
 """The share of startups that give nothing but tags, as many real queries do."""
+FEW_TAGS = 0.5
+"""The share of startups that give only one or two of their tags."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +58,10 @@ def backtests(events: Events) -> Iterator[Backtest]:
         chance[pairs.col] = 1
         sample = np.flatnonzero(rng.random(len(chance)) < chance)
 
-        queries = [resolve(events, split.targets[target]).values for target in targets]
-        told = rng.random(len(queries)) >= TAGS_ONLY
+        queries = [_as_typed(resolve(events, split.targets[at]).values, rng) for at in targets]
         asked = {PRIOR: _asked([{0: 1.0}] * len(queries), Activity(history), sample, 1)}
         for name in events.attributes:
-            rows = [
-                query.get(name, {}) if all_told or name == TAG.name else {}
-                for query, all_told in zip(queries, told, strict=True)
-            ]
+            rows = [query.get(name, {}) for query in queries]
             if any(rows):
                 asked[name] = _asked(rows, Affinity(history, name), sample, block_size(events))
         examples = Examples(
@@ -99,6 +97,19 @@ def filling_a_round(backtest: Backtest, weights: Weights) -> Examples | None:
         investor=examples.investor[sought],
         offset=offset,
     )
+
+
+def _as_typed(
+    values: Mapping[str, Mapping[int, float]], rng: np.random.Generator
+) -> Mapping[str, Mapping[int, float]]:
+    """All that the data says of a startup, cut down to what its founder might type."""
+    tags = values.get(TAG.name, {})
+    if rng.random() < FEW_TAGS:
+        tags = {
+            tag: tags[tag] for tag in rng.permutation(list(tags))[: rng.integers(1, 3)].tolist()
+        }
+    others = {} if rng.random() < TAGS_ONLY else values
+    return {**others, TAG.name: tags}
 
 
 def _asked(rows: Sequence[Mapping[int, float]], source: Source, sample: Ints, block: int) -> Asked:
