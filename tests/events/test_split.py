@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 
 from firstcheck_index.errors import Refused
@@ -7,6 +8,7 @@ from firstcheck_index.events.frame import from_frame
 from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.events.synthetic import synthetic_market
+from firstcheck_index.portfolios import Portfolios
 from tests.harness import events_of, startup
 
 
@@ -58,3 +60,16 @@ def test_too_little_data_gets_a_message(rows, message):
     events = events_of(rows)
     with pytest.raises(Refused, match=message):
         split_at(events, cutoff_day(events))
+
+
+@pytest.mark.parametrize("size", [30, 4000])
+def test_one_mistyped_year_moves_neither_now_nor_anyones_recent_deals(market, size):
+    market = market.tail(size)
+    first = market.row(-20, named=True)
+    in_round = (pl.col("company") == first["company"]) & (pl.col("date") == first["date"])
+    mistyped = pl.when(in_round).then(pl.col("date").dt.offset_by("10y")).otherwise("date")
+    clean, typed = from_frame(market), from_frame(market.with_columns(date=mistyped))
+    assert typed.day[-1] > typed.now == clean.now == clean.day[-1]
+    for name in market.filter(~in_round.any().over("investor"))["investor"].unique():
+        recent = [Portfolios(e).recent_deals(e.investors.find(name)) for e in (clean, typed)]
+        assert recent[0] == recent[1]
