@@ -15,7 +15,7 @@ from firstcheck_index.models.blend.model import blend
 from firstcheck_index.models.blend.signals import combine
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.trained import Trained
-from tests.harness import startup
+from tests.harness import frame_of, startup
 
 
 def test_it_beats_the_papers_model_and_gains_from_stage_and_region(events):
@@ -118,3 +118,20 @@ def test_one_rare_tag_does_not_hand_the_list_to_one_round(market):
     events = from_frame(pl.concat([noisy, party]))
     [scores] = Trained(parse_model("blend"), events).scores([startup("rare")])
     assert not [at for at in np.argsort(-scores)[:10] if "Guest" in events.investors[at]]
+
+
+@pytest.mark.parametrize("size", [40, 4000])
+@pytest.mark.parametrize("stage", ["acquisition", "ipo", "post-ipo", "strategic"])
+def test_exits_recommend_nobody_for_an_early_round(market, size, stage):
+    """The strategic deals are no exits by their stage, but follow their companies' listings."""
+    market = market.tail(size)
+    lead, last = market["investor"][-1], market["date"].max()
+    rows = [("Bank", f"Grown {n}", "health", "2023-01-01", "ipo") for n in range(60)]
+    for buyer in ("Buyer", lead):
+        rows += [(buyer, f"Grown {n}", "health|games", str(last), stage) for n in range(60)]
+    events = from_frame(pl.concat([market, frame_of(rows)]))
+    asked = [startup("health", stage="seed"), startup("games"), startup(committed=[lead])]
+    for scores in Trained(parse_model("blend"), events).scores(asked):
+        assert scores[events.investors.find("Buyer")] < np.median(scores)
+    [by_popularity] = Trained(parse_model("popularity"), events).scores([startup()])
+    assert by_popularity[events.investors.find("Buyer")] == 60

@@ -25,6 +25,7 @@ ACTIVITY = SignalTable(
         "time since the last deal": 0.0,
         "time since the first deal": 0.0,
         "active days": 0.1,
+        "nothing but exits": -4.0,
     }
 )
 JUST_NOW, LATELY, RECENT = 0.15, 0.5, 1.5
@@ -35,22 +36,25 @@ class Activity:
     def __init__(self, history: History) -> None:
         events, every = history.events, np.ones(len(history.events))
         investors = len(events.investors)
-        since_last, since_first = np.full(investors, np.inf), np.zeros(investors)
-        np.minimum.at(since_last, events.investor, history.age)
-        np.maximum.at(since_first, events.investor, history.age)
-        days = counts(
-            events.investor, events.day - events.day[0], (investors, 1 + np.ptp(events.day))
-        )
+        investor, age = events.investor[history.funding], history.age[history.funding]
+        since_last, since_first = np.full(investors, history.age.max()), np.zeros(investors)
+        np.minimum.at(since_last, investor, age)
+        np.maximum.at(since_first, investor, age)
+        day = events.day[history.funding] - events.day[0]
+        days = np.diff(counts(investor, day, (investors, 1 + np.ptp(events.day))).indptr)
 
         def log_deals(half_life: float, base: Floats | Mask) -> Floats:
             return np.asarray(np.log(0.1 + history.deals(half_life, base)))
 
+        # An investor with nothing but exits starts from where one very old deal would put them.
+        deals_ever = np.maximum(log_deals(FOREVER, every), np.log(1.1))
+        companies = np.maximum(log_deals(FOREVER, history.entry), np.log(1.1))
         self._values = {
             "deals lately": log_deals(LATELY, every),
             "deals lately, squared": log_deals(LATELY, every) ** 2 / 4,
-            "deals ever": log_deals(FOREVER, every),
-            "companies": log_deals(FOREVER, history.entry),
-            "companies, squared": log_deals(FOREVER, history.entry) ** 2 / 4,
+            "deals ever": deals_ever,
+            "companies": companies,
+            "companies, squared": companies**2 / 4,
             "weighted deals": np.log1p(history.deals(RECENT)),
             "shares of rounds": log_deals(RECENT, 1 / np.bincount(events.round)[events.round]),
             "entries just now": log_deals(JUST_NOW, history.entry),
@@ -61,8 +65,9 @@ class Activity:
             "recent first rounds": log_deals(RECENT, history.first_round),
             "first rounds ever": log_deals(FOREVER, history.first_round),
             "time since the last deal": np.log(0.05 + since_last),
-            "time since the first deal": np.log(0.05 + since_first),
-            "active days": np.log(np.diff(days.indptr)),
+            "time since the first deal": np.log(0.05 + np.maximum(since_first, since_last)),
+            "active days": np.log(np.maximum(days, 1)),
+            "nothing but exits": days == 0,
         }
         self._always = np.ones(investors)
 

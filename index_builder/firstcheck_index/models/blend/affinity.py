@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firstcheck_index.arrays import Floats, Ints, Sparse
+from firstcheck_index.arrays import Floats, Ints, Sparse, counts
 from firstcheck_index.models.blend.history import FOREVER, History, round_trip
 from firstcheck_index.models.blend.signals import (
     ALWAYS,
@@ -31,16 +31,19 @@ AFFINITY = SignalTable(
 class Affinity:
     def __init__(self, history: History, attribute: str) -> None:
         self._via_companies = history.via_companies
-        self._recent = history.deals_by(attribute)
-        self._ever = history.deals_by(attribute, FOREVER)
+        values, counted = history.events.deal_values(attribute), history.counted_for(attribute)
+        self._recent = history.deals_by(values, counted)
+        self._ever = history.deals_by(values, counted, FOREVER)
         self._deals, self._deals_ever = history.deals(), history.deals(FOREVER)
-        self._via_peers = round_trip(self._recent.T.tocsr())
+        self._via_peers = round_trip(history.deals_by(values, history.funding).T.tocsr())
 
         self._totals: Floats = self._recent.sum(axis=1, dtype=np.float32)
         commonness = centred(np.log(self._totals / self._deals.sum() + 1e-3), self._totals) / 2
-        # One company should not decide a ranking, however many investors joined its rounds.
-        companies = np.bincount(history.events.company_values(attribute).indices)
-        trust = companies / (companies + 1)
+        # A company or two should not decide a ranking, however many investors joined their rounds.
+        having = values[counted].tocoo()
+        owners = counts(having.col, history.events.company[counted][having.row], values.T.shape)
+        companies = np.diff(owners.indptr).astype(np.float64)
+        trust = companies**2 / (companies**2 + 4)
         self._row_gates = {ALWAYS: trust, "commonness": trust * commonness}
         focus = centred(np.log(_focus(self._ever) + 0.01), self._deals)
         self._gates = {ALWAYS: np.ones_like(focus), "size": size_gate(history), "focus": focus}

@@ -6,12 +6,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from firstcheck_index.arrays import Floats, Mask, Sparse, row_shares
+from firstcheck_index.attributes.definitions import STAGE
 from firstcheck_index.events.days import YEAR
+from firstcheck_index.events.exits import after_listing, at_exit
 from firstcheck_index.events.table import Events
 
 FOREVER = np.inf
 HALF_LIFE = 2.0
 """In years, wherever no other is named."""
+_NEGLIGIBLE = 1e-4
+"""The weight of an exit. It is not zero, so that every share of a total is defined."""
 
 
 class History:
@@ -27,21 +31,30 @@ class History:
         pairs = events.company.astype(np.int64) << 32 | events.investor
         self.entry[np.unique(pairs, return_index=True)[1]] = True
         self._relevance = 0.15 + 0.5 * self.entry + 0.35 * self.first_round
+        self._at_exit = at_exit(events)
+        self.funding: Mask = ~(self._at_exit | after_listing(events))
+        """The deal funds a private company. Only such deals count."""
 
     def weights(self, half_life: float = HALF_LIFE, base: Floats | Mask | None = None) -> Floats:
         """Each deal's weight. By default a first round counts fully, and a follow-on little."""
+        return self._weights(half_life, self._relevance if base is None else base, self.funding)
+
+    def _weights(self, half_life: float, base: Floats | Mask, counted: Mask) -> Floats:
         decay = 0.5 ** np.minimum(self.age / half_life, 30)
-        return np.asarray(decay * (self._relevance if base is None else base), np.float32)
+        return np.asarray(decay * base * np.where(counted, 1, _NEGLIGIBLE), np.float32)
 
     def deals(self, half_life: float = HALF_LIFE, base: Floats | Mask | None = None) -> Floats:
         """Each investor's weighted number of deals."""
         return np.bincount(self.events.investor, self.weights(half_life, base)).astype(np.float32)
 
-    def deals_by(self, attribute: str, half_life: float = HALF_LIFE) -> Sparse:
-        """An attribute's value by investor: the weighted number of deals there."""
-        events = self.events
-        own = csr_array((self.weights(half_life), (events.investor, np.arange(len(events)))))
-        return (own @ events.deal_values(attribute)).T.tocsr()
+    def counted_for(self, attribute: str) -> Mask:
+        """The deals that count for an attribute. An exit does for its own stage, and only there."""
+        return self.funding | self._at_exit if attribute == STAGE.name else self.funding
+
+    def deals_by(self, values: Sparse, counted: Mask, half_life: float = HALF_LIFE) -> Sparse:
+        """Value by investor: the weighted number of deals there. `values` is event by value."""
+        events, weights = self.events, self._weights(half_life, self._relevance, counted)
+        return (csr_array((weights, (events.investor, np.arange(len(events))))) @ values).T.tocsr()
 
     @cached_property
     def via_companies(self) -> tuple[Sparse, Sparse]:

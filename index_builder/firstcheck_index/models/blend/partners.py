@@ -27,6 +27,7 @@ class Partners:
     def __init__(self, history: History) -> None:
         events = history.events
         usable = np.bincount(events.investor_company.indices)[events.company] <= MAX_BACKERS
+        usable &= history.funding
         investor, shape = events.investor[usable], (len(events.investors), len(events))
         # Two investors' entries multiply, so a square root gives a shared round its weight.
         weight = np.sqrt(history.weights(1.5, np.ones(len(events)))[usable])
