@@ -23,7 +23,7 @@ def inspect(*files: RequiredFile, reader: Reader = Reader(), as_json: Json = Fal
     events = reading.events
     busiest = largest(np.bincount(events.investor), _TOP)
     tops = {"investors": [events.investors[investor] for investor in busiest]}
-    tops |= {f"{name}s": data.most_used(_TOP) for name, data in events.attributes.items()}
+    tops |= {f"{name}s": data.most_used(_TOP) for name, (data, *_) in events.readers.items()}
     if as_json:
         print_json(
             {

@@ -90,6 +90,8 @@ class Reader:
     """Such as utf-8, cp1252 or gbk."""
     date_order: str | None = None
     """dmy, mdy or ymd."""
+    unit: Annotated[Sequence[str], Parameter(metavar="ROLE=UNIT")] = ()
+    """What bare numbers are in, as in amount="USD millions"."""
 
     @property
     def options(self) -> ReadOptions:
@@ -97,7 +99,14 @@ class Reader:
             _by_role("--column", self.column),
             _by_role("--separator", self.separator),
         )
-        return ReadOptions(columns, separators, self.companies, self.encoding, self.date_order)
+        return ReadOptions(
+            columns,
+            separators,
+            self.companies,
+            self.encoding,
+            self.date_order,
+            _by_role("--unit", self.unit),
+        )
 
 
 def pairs(flag: str, key: str, given: Sequence[str]) -> Iterator[tuple[str, str]]:

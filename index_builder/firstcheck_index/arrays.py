@@ -67,6 +67,12 @@ def renumbered(positions: Ints, size: int) -> tuple[list[int], Ints]:
     return np.flatnonzero(occurs).tolist(), (occurs.cumsum(dtype=np.int32) - 1)[positions]
 
 
+def used_columns(matrix: Sparse) -> tuple[list[int], Sparse]:
+    """The columns that have an entry, and the matrix of just those."""
+    used, columns = renumbered(matrix.indices, matrix.shape[1])
+    return used, csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], len(used)))
+
+
 def largest(sizes: Ints, limit: int) -> list[int]:
     """The positions of the largest sizes above zero, largest first."""
     order = np.argsort(-sizes, kind="stable")[:limit]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.entities import Entities
 from firstcheck_index.events.table import Events
@@ -31,6 +32,8 @@ class Query(NamedTuple):
     values: dict[str, Mapping[int, float]]
     """For each attribute with a known value, the weights by position, in order of position."""
     committed: list[int]
+    understood: list[tuple[str, str]]
+    """An attribute's name, and what one of its texts was taken to mean."""
     unknown: list[Unknown]
 
     @property
@@ -40,23 +43,31 @@ class Query(NamedTuple):
 
 def resolve(events: Events, startup: Startup) -> Query:
     """Look a startup's texts up. Nothing is guessed: an unknown one is listed and left out."""
-    query = Query({}, [], [])
+    query = Query({}, [], [], [])
     for name, texts in startup.texts.items():
-        data = events.attributes.get(name)
-        if data is None:
+        readers = events.readers.get(name)
+        if readers is None:
             query.unknown.append(Unknown("attribute", name))
             continue
-        weights: dict[int, float] = {}
-        for text in texts:
-            found, candidates = data.understand(text[:MAX_TEXT])
-            weights |= found
-            if not found:
-                _report(query.unknown, Unknown(name, text, candidates))
-        if weights:
-            query.values[name] = dict(sorted(weights.items())) if len(weights) > 1 else weights
+        for data in readers:
+            _look_up(data, texts, query)
     if startup.committed:
         query.committed.extend(each(events.investors, startup.committed, "investor", query.unknown))
     return query
+
+
+def _look_up(data: AttributeData, texts: Sequence[str], query: Query) -> None:
+    name, is_own_text = data.attribute.name, not data.attribute.source
+    weights: dict[int, float] = {}
+    for text in texts:
+        found, label, candidates = data.understand(text[:MAX_TEXT])
+        if is_own_text and not found:
+            _report(query.unknown, Unknown(name, text, candidates))
+        elif is_own_text and (name, label) not in query.understood:
+            query.understood.append((name, label))
+        weights |= found
+    if weights:
+        query.values[name] = dict(sorted(weights.items())) if len(weights) > 1 else weights
 
 
 def each(entities: Entities, names: Iterable[str], kind: str, unknown: list[Unknown]) -> list[int]:

@@ -21,6 +21,8 @@ class Meaning(NamedTuple):
 
     weights: Mapping[int, float]
     """By the values' positions. Empty if the text is unknown or ambiguous."""
+    label: str = ""
+    """What it was understood as, for a person to check."""
     candidates: Sequence[int] = ()
     """The values that an ambiguous text may mean."""
 
@@ -42,7 +44,11 @@ def by_name(spell: Callable[[str], str] = str) -> Finder:
 
     def find(values: Vocabulary, text: str) -> Meaning:
         found = values.matches(text) or values.matches(spell(text))
-        return Meaning({found[0]: 1.0}) if len(found) == 1 else Meaning({}, found)
+        return (
+            Meaning({found[0]: 1.0}, values[found[0]])
+            if len(found) == 1
+            else Meaning({}, candidates=found)
+        )
 
     return lambda values, meanings, deals: partial(find, values)
 
@@ -65,9 +71,13 @@ class Attribute:
     of_round: bool = False
     """Whether it is different in each of a company's rounds."""
     expand: Expand = each_itself
+    separable: bool = True
+    """Whether what a text stands for is the same whatever other texts the data has."""
     finder: Finder = BY_NAME
     nearby: Callable[[str, Sequence[str]], list[str]] | None = None
     """For a text that the data lacks, gives the known values that are closest in meaning."""
+    source: str = ""
+    """Another attribute whose texts this one takes a second look at, in files and in queries."""
 
     @property
     def role(self) -> str:

@@ -32,6 +32,8 @@ class Role:
 
 class Column(NamedTuple):
     header: str
+    unit: str
+    """What the user gave for it with `--unit`, or else the header, which may name one."""
     cells: Sequence[str]
     """Tidied, and empty where a cell is blank or a placeholder."""
 
@@ -40,6 +42,10 @@ Columns: TypeAlias = Mapping[str, Sequence[Column]]
 """For each of an attribute's roles, its columns, best first; or one blank column."""
 Read: TypeAlias = Callable[[Columns], list[str]]
 """Gives each row's text, or an empty one."""
+
+
+class Unclear(Exception):
+    """An attribute's columns can be read in several ways, so the data must do without them."""
 
 
 def first_filled(columns: Columns, role: str) -> list[str]:

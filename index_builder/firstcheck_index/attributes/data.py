@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Ints, Sparse, largest, renumbered, row_of
+from firstcheck_index.arrays import Ints, Sparse, largest, row_of, used_columns
 from firstcheck_index.attributes.attribute import Attribute, Meaning
 from firstcheck_index.vocabulary import Vocabulary
 
@@ -27,11 +27,19 @@ class AttributeData:
     @staticmethod
     def of(attribute: Attribute, texts: list[str], said: Sparse) -> "AttributeData":
         """The data for some events, with no trace of the texts that none of them has."""
-        used, columns = renumbered(said.indices, len(texts))
+        used, said = used_columns(said)
         texts = [texts[text] for text in used]
-        said = csr_array((said.data, columns, said.indptr), shape=(said.shape[0], len(texts)))
-        names, weights = attribute.expand(texts, np.bincount(columns).tolist())
+        names, weights = attribute.expand(texts, np.bincount(said.indices).tolist())
         return AttributeData(attribute, texts, said, Vocabulary(names), _rows(weights, len(names)))
+
+    def pruned(self) -> "AttributeData":
+        """The same data, with no trace of the texts and values that no event has."""
+        if not self.attribute.separable:
+            return AttributeData.of(self.attribute, self.texts, self.said)
+        texts, said = used_columns(self.said)
+        values, meanings = used_columns(self.meanings[np.array(texts, np.intp)])
+        names = Vocabulary([self.values[value] for value in values])
+        return AttributeData(self.attribute, [self.texts[t] for t in texts], said, names, meanings)
 
     @property
     def weights(self) -> Sparse:

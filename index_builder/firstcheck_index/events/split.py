@@ -74,7 +74,7 @@ def _described(events: Events, companies: Ints, chosen: Ints) -> list[Startup]:
     shape = (len(events.companies), len(events))
     own_events = counts(events.company[chosen], chosen, shape)[companies]
     described: list[dict[str, list[str]]] = [{} for _ in companies]
-    for name, data in events.attributes.items():
+    for name, (data, *_) in events.readers.items():
         said = data.attribute.settle(own_events @ data.said)
         for at in np.flatnonzero(np.diff(said.indptr)).tolist():
             described[at][name] = [data.texts[text] for text in row_of(said, at).tolist()]

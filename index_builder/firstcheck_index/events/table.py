@@ -68,6 +68,16 @@ class Events:
             "last_date": day_text(int(self.day[-1])) or None,
         }
 
+    @cached_property
+    def readers(self) -> Mapping[str, list[AttributeData]]:
+        """For each attribute that can be asked with, itself and those that it is the source of."""
+        every = self.attributes.values()
+        return {
+            name: [data, *(it for it in every if it.attribute.source == name and it.values)]
+            for name, data in self.attributes.items()
+            if not data.attribute.source
+        }
+
     def company_values(self, name: str) -> Sparse:
         """Company by value of an attribute: 1 if any event of the company has it."""
         owner = counts(self.company, np.arange(len(self)), (len(self.companies), len(self)))
@@ -108,10 +118,7 @@ class Events:
             companies=self.companies.take(companies),
             investor=investor,
             company=company,
-            attributes={
-                name: AttributeData.of(data.attribute, data.texts, data.said)
-                for name, data in kept.attributes.items()
-            },
+            attributes={name: data.pruned() for name, data in kept.attributes.items()},
         ).in_order()
 
     def without(self, name: str) -> "Events":

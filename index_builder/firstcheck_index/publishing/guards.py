@@ -28,7 +28,7 @@ class Fill(NamedTuple):
 def column_fills(events: Events) -> dict[str, Fill]:
     """How well each column that may be blank is filled, by its name."""
     fills = {"date": _fill(events.day[events.dated])}
-    for data in events.attributes.values():
+    for data, *_ in events.readers.values():
         # Equal sets of texts have equal sums, and few others do.
         sets = data.said @ np.arange(1, len(data.texts) + 1) ** 2
         fills[data.attribute.role] = _fill(sets[sets > 0])

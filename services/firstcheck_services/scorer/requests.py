@@ -13,7 +13,9 @@ from firstcheck_services.scorer.recommend import Question
 T = TypeVar("T")
 MAX_NAMES = 64
 _LONGER_LISTS = {"exclude_investors": 1_000, "investors": 20_000}
-_ATTRIBUTE_OF = {attribute.field: attribute.name for attribute in BUILT_IN.values()}
+_ATTRIBUTE_OF = {
+    attribute.field: attribute.name for attribute in BUILT_IN.values() if not attribute.source
+}
 
 
 def limited(items: Sequence[T], field: str, limit: int) -> Sequence[T]:

@@ -104,7 +104,7 @@ class Scorer:
                 many=data.attribute.many,
                 values=values[name],
             )
-            for name, data in events.attributes.items()
+            for name, (data, *_) in events.readers.items()
             if data.texts
         ]
         return pb.GetIndexResponse(

@@ -18,7 +18,7 @@ def vocabulary_of(events: Events, kind: str) -> Vocabulary:
         case "company":
             return events.companies
         case "attribute":
-            return Vocabulary(list(events.attributes))
+            return Vocabulary(list(events.readers))
     return events.attributes[kind].values
 
 

@@ -24,6 +24,8 @@ class ReadOptions:
     encoding: str | None = None
     date_order: str | None = None
     """"dmy", "mdy" or "ymd"."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """From a role that holds bare numbers to their unit, such as "USD millions"."""
 
     @property
     def attributes(self) -> list["Attribute"]:
@@ -31,4 +33,4 @@ class ReadOptions:
         # The command line makes options before it knows that it needs NumPy.
         from firstcheck_index.attributes.definitions import attributes_among
 
-        return attributes_among(self.columns)
+        return [it for it in attributes_among(self.columns) if not it.source]

@@ -60,6 +60,7 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     deals, skipped = clean_deals(tables, notes)
     events = from_frame(deals)
     _check_categories(events)
+    notes += [note for table in tables.every for note in table.notes]
     notes += _gaps(tables, events)
     sheets = [*map(_understood, tables.every)]
     rows = sum(map(len, tables.deals))

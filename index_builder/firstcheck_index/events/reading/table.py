@@ -26,6 +26,8 @@ class Table:
     options: ReadOptions
     separators: dict[str, str] = field(default_factory=dict)
     """What each list column was split at, by header."""
+    notes: list[str] = field(default_factory=list)
+    """Why a column was left out after all."""
 
     def __len__(self) -> int:
         return len(self.sheet.lines)
@@ -132,6 +134,7 @@ def _check(options: ReadOptions) -> None:
     lists = [it.role for it in options.attributes if it.many]
     for flag, given, allowed in (
         ("--column", options.columns, (*ROLES, *own)),
+        ("--unit", options.units, tuple(ROLES)),
         ("--separator", options.separators, ("investor", *lists)),
         ("--date-order", [options.date_order] if options.date_order else [], ORDERS),
     ):

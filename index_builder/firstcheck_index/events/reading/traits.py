@@ -3,7 +3,7 @@
 import polars as pl
 
 from firstcheck_index.attributes.attribute import Attribute
-from firstcheck_index.attributes.columns import Column, Read
+from firstcheck_index.attributes.columns import Column, Read, Unclear
 from firstcheck_index.events.reading.table import Table, clean_values
 
 
@@ -51,11 +51,18 @@ def _texts(table: Table, attribute: Attribute, read: Read) -> pl.Series:
     columns = {
         role: [
             Column(
-                header, clean_values(distinct[f"{role} {number}"], "label").fill_null("").to_list()
+                header,
+                table.options.units.get(role, header),
+                clean_values(distinct[f"{role} {number}"], "label").fill_null("").to_list(),
             )
             for number, header in enumerate(table.headers(role) or [""])
         ]
         for role in attribute.columns
     }
-    texts = distinct.with_columns(text=pl.Series(read(columns), dtype=pl.String).replace("", None))
+    try:
+        read_texts = read(columns)
+    except Unclear as doubt:
+        table.notes.append(f"{table.sheet.name}: {doubt}")
+        read_texts = [""] * distinct.height
+    texts = distinct.with_columns(text=pl.Series(read_texts, dtype=pl.String).replace("", None))
     return cells.join(texts, keys, "left", nulls_equal=True, maintain_order="left")["text"]
