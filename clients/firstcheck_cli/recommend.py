@@ -95,6 +95,7 @@ def recommend(
     tags: Annotated[Sequence[str], Parameter("--tag", metavar="TAG")] = (),
     stage: str = "",
     region: str = "",
+    raising: Annotated[str, Parameter(metavar="AMOUNT")] = "",
     attribute: Annotated[Sequence[str], Parameter(metavar="NAME=VALUE")] = (),
     committed: Investors = (),
     competitor: Annotated[Sequence[str], Parameter(metavar="COMPANY")] = (),
@@ -107,6 +108,7 @@ def recommend(
         tags: What the startup does. Repeatable.
         stage: The round that it is raising.
         region: Where it is.
+        raising: How much, as in $1.5M, €750k or 500万人民币.
         attribute: A value of one of the platform's own attributes. Repeatable.
         committed: Has already said yes. Repeatable.
         competitor: Flag its investors. Repeatable.
@@ -120,6 +122,7 @@ def recommend(
         tags=tags,
         stage=stage,
         region=region,
+        raising=raising,
         attributes=own,
         committed_investors=committed,
         competitors=competitor,

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
+from firstcheck_index.attributes import sizes
+from firstcheck_index.attributes.amounts import read_amounts
 from firstcheck_index.attributes.attribute import Attribute, by_name
 from firstcheck_index.attributes.columns import Role
 from firstcheck_index.attributes.regions import read_regions, region_of
@@ -78,7 +81,42 @@ REGION = Attribute(
     read=read_regions,
     finder=by_name(region_of),
 )
-BUILT_IN = {attribute.name: attribute for attribute in (TAG, STAGE, REGION)}
+AMOUNT = Attribute(
+    "amount",
+    field="raising",
+    columns={
+        "amount": Role(
+            "amount|+amount usd|+amount in usd|money raised|+money raised in usd|raised amount"
+            "|+raised amount usd|amount raised|+amount raised usd|round size|+round size usd"
+            "|round amount|deal size|+deal size usd|deal value|+deal value usd|funding amount"
+            "|+funding amount usd|investment amount|+investment amount usd|deal amount|raising"
+            "|金额|融资金额|投资金额|融资额|融资规模|获投金额 > raised|raise|size of round"
+            "|target raise|last funding amount|last financing size",
+            hint="^(amount|(money|amount)raised|raisedamount|(deal|round)(size|value|amount))"
+            "(in|usd|eur|gbp|inr|cny|rmb|k|m[mn]?|million|thousand|cr|crore|lakh)+$",
+            any_will_do=True,
+        ),
+        "currency": Role(
+            "currency|currency code|money raised currency|raised amount currency code"
+            "|raised currency code|amount currency|round currency|deal currency|币种|货币",
+            any_will_do=True,
+            part_of="amount",
+        ),
+    },
+    read=read_amounts,
+    of_round=True,
+    expand=sizes.expand_sizes,
+    finder=sizes.size_finder,
+)
+CURRENCY = replace(
+    AMOUNT,
+    name="currency",
+    source=AMOUNT.name,
+    expand=sizes.expand_currencies,
+    separable=False,
+    finder=by_name(sizes.currency_of),
+)
+BUILT_IN = {attribute.name: attribute for attribute in (TAG, STAGE, REGION, AMOUNT, CURRENCY)}
 
 OWN_FIELD = "attributes"
 MAX_OWN = 16

@@ -38,6 +38,7 @@ class RecommendRequest(_message.Message):
     COMPETITORS_FIELD_NUMBER: _builtins.int
     EXCLUDE_COMPETITOR_INVESTORS_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    RAISING_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """The round that it is raising, in any usual spelling, such as "Series A"."""
     region: _builtins.str
@@ -56,6 +57,8 @@ class RecommendRequest(_message.Message):
     """Keeps only investors with at least this many deals."""
     exclude_competitor_investors: _builtins.bool
     """Leaves the competitors' investors out instead of flagging them."""
+    raising: _builtins.str
+    """The size of the round, such as "$1.5M", "€750k" or "500万人民币". A bare number is US dollars."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the startup does: at most 64 tags. A repeated tag counts once."""
@@ -93,10 +96,11 @@ class RecommendRequest(_message.Message):
         competitors: _abc.Iterable[_builtins.str] | None = ...,
         exclude_competitor_investors: _builtins.bool = ...,
         attributes: _abc.Iterable[Global___AttributeValue] | None = ...,
+        raising: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "attributes", b"attributes", "committed_investors", b"committed_investors", "competitors", b"competitors", "exclude_competitor_investors", b"exclude_competitor_investors", "exclude_investors", b"exclude_investors", "explain", b"explain", "min_deals", b"min_deals", "model", b"model", "page_size", b"page_size", "page_token", b"page_token", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "attributes", b"attributes", "committed_investors", b"committed_investors", "competitors", b"competitors", "exclude_competitor_investors", b"exclude_competitor_investors", "exclude_investors", b"exclude_investors", "explain", b"explain", "min_deals", b"min_deals", "model", b"model", "page_size", b"page_size", "page_token", b"page_token", "raising", b"raising", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -504,9 +508,12 @@ class RankQuery(_message.Message):
     COMMITTED_INVESTORS_FIELD_NUMBER: _builtins.int
     INVESTORS_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    RAISING_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """As in RecommendRequest."""
     region: _builtins.str
+    """As in RecommendRequest."""
+    raising: _builtins.str
     """As in RecommendRequest."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -533,10 +540,11 @@ class RankQuery(_message.Message):
         committed_investors: _abc.Iterable[_builtins.str] | None = ...,
         investors: _abc.Iterable[_builtins.str] | None = ...,
         attributes: _abc.Iterable[Global___AttributeValue] | None = ...,
+        raising: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "committed_investors", b"committed_investors", "investors", b"investors", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "committed_investors", b"committed_investors", "investors", b"investors", "raising", b"raising", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,98 @@
+"""The values of an amount: the two nearest of a ladder of sizes, and its currency."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from math import log
+
+from firstcheck_index.arrays import Ints, Sparse
+from firstcheck_index.attributes.amounts import Money, parse_money
+from firstcheck_index.attributes.attribute import Expansion, Meaning
+from firstcheck_index.errors import BadInput
+from firstcheck_index.vocabulary import Vocabulary
+
+_LADDER = [digit * 10.0**power for power in range(4, 10) for digit in (1, 2, 5)]
+_SMALLEST_ROUND = 1_000
+
+
+def dollars(usd: float) -> str:
+    """An amount for people, to two digits.
+
+    >>> dollars(1_520_000), dollars(999_000), dollars(50_000)
+    ('$1.5M', '$1M', '$50k')
+    """
+    rounded = float(f"{usd:.2g}")
+    for size, letter in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if rounded >= size:
+            return f"${rounded / size:g}{letter}"
+    return f"${rounded:g}"
+
+
+# A step is named for the amounts that it has a part in: those between its two neighbours.
+_NAMES = [
+    f"under {dollars(_LADDER[1])}",
+    *(
+        f"{dollars(low)} to {dollars(high)}"
+        for low, high in zip(_LADDER, _LADDER[2:], strict=False)
+    ),
+    f"over {dollars(_LADDER[-2])}",
+]
+
+
+def money_of(text: str) -> Money:
+    """The amount of an attribute's text."""
+    number, _, currency = text.partition(" ")
+    return Money(float(number), currency)
+
+
+def _between(sizes: Sequence[float], usd: float) -> dict[int, float]:
+    """The two sizes around an amount, each weighted by how near it is on a log scale.
+
+    >>> _between([1, 4, 16], 2), _between([1, 4, 16], 4), _between([1, 4, 16], 99)
+    ({0: 0.5, 1: 0.5}, {1: 1.0}, {2: 1.0})
+    """
+    above = bisect_right(sizes, usd)
+    if above in (0, len(sizes)):
+        return {max(above - 1, 0): 1.0}
+    weight = log(usd / sizes[above - 1]) / log(sizes[above] / sizes[above - 1])
+    return {at: share for at, share in ((above - 1, 1 - weight), (above, weight)) if share}
+
+
+def expand_sizes(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
+    steps = [_between(_LADDER, money_of(text).usd) for text in texts]
+    used = sorted({step for own in steps for step in own})
+    positions = {step: position for position, step in enumerate(used)}
+    weights = [{positions[step]: weight for step, weight in own.items()} for own in steps]
+    return [_NAMES[step] for step in used], weights
+
+
+def size_finder(values: Vocabulary, meanings: Sparse, deals: Ints) -> Callable[[str], Meaning]:
+    """An amount beyond the data's sizes takes the nearest one."""
+    sizes = [_LADDER[_NAMES.index(name)] for name in values.names]
+
+    def find(text: str) -> Meaning:
+        usd = _asked(text).usd
+        return Meaning(_between(sizes, usd) if sizes else {}, dollars(usd))
+
+    return find
+
+
+def expand_currencies(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
+    """A market with one currency has no values, since that tells no investor from another."""
+    own = [money_of(text).currency for text in texts]
+    names = sorted({*own} - {""})
+    names = names if len(names) > 1 else []
+    return names, [{names.index(it): 1.0} if it in names else {} for it in own]
+
+
+def currency_of(text: str) -> str:
+    return _asked(text).currency
+
+
+def _asked(text: str) -> Money:
+    money = parse_money(text)
+    if not money or (money.usd < _SMALLEST_ROUND and not money.currency):
+        raise BadInput(
+            f"cannot tell the size of the round from {text[:60]!r}; write it as in $1.5M, €750k,"
+            " 2000000 or 500万人民币"
+        )
+    return money

@@ -1,0 +1,125 @@
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firstcheck_client import CallError
+from firstcheck_index.attributes.amounts import parse_money
+from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.events.reading.reader import read_events
+from firstcheck_services.local import LocalClient
+
+SPELLINGS = {
+    "20,00,00,000": "200000000",
+    "27,39,034.68": "2739035",
+    "14,342,000+": "14342000",
+    "1.500.000 €": "1500000 EUR",
+    "1 500 000 EUR": "1500000 EUR",
+    "CHF 1'500'000": "1500000 CHF",
+    "1.5e6": "1500000",
+    "$650m": "650000000 USD",
+    "US$ 1.25 billion": "1250000000 USD",
+    "$1.125M": "1125000 USD",
+    "$1,200M": "1200000000 USD",
+    "$.5M": "500000 USD",
+    "€750k": "750000 EUR",
+    "1,5 Mio. €": "1500000 EUR",
+    "2.5MEUR": "2500000 EUR",
+    "about £2 million": "2000000 GBP",
+    "$5M CAD": "5000000 CAD",
+    "A$3m": "3000000 AUD",
+    "Rs. 2.5 crore": "25000000 INR",
+    "₹50 lakh": "5000000 INR",
+    "$500k-1M": "750000 USD",
+    "1 to 2 million euros": "1500000 EUR",
+    "500万人民币": "5000000 CNY",
+    "500万元人民币": "5000000 CNY",
+    "五百万美元": "5000000 USD",
+    "1.35亿美元": "135000000 USD",
+    "数百万人民币": "3000000 CNY",
+    "数千万港元": "30000000 HKD",
+    "亿元及以上美元": "100000000 USD",
+    "近千万元": "10000000 CNY",
+    "300万日元": "3000000 JPY",
+    "3000万新台币": "30000000 TWD",
+}
+
+
+@pytest.mark.parametrize("text", SPELLINGS)
+def test_an_amount_as_people_write_it(text):
+    assert str(parse_money(text)) == SPELLINGS[text]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "a lot", "0", "-5M", "5%", "3亿其他", "100 BTC", "2021-03-04"]
+)
+def test_what_is_no_amount(text):
+    assert parse_money(text) is None
+
+
+@given(st.text("0123456789.,'$€ kme-万亿数十+", max_size=12))
+def test_no_text_breaks_the_parser(text):
+    money = parse_money(text)
+    assert money is None or money.usd > 0
+
+
+def amounts(columns, **options):
+    size = len(next(iter(columns.values())))
+    names = {"investor": ["Alder"] * size, "company": [f"Firm {'abcde'[n]}" for n in range(size)]}
+    reading = read_events([pl.DataFrame(names | columns)], ReadOptions(**options))
+    data = reading.events.attributes["amount"]
+    return ["".join(data.texts_of(event)) for event in range(size)], reading.notes
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"Amount": ["$2M", "undisclosed", "€1M"]}, ["2000000 USD", "", "1000000 EUR"]),
+        (
+            {"Deal Size ($M)": ["2.5", "0.125", "$300k"]},
+            ["2500000 USD", "125000 USD", "300000 USD"],
+        ),
+        ({"amount_eur_k": ["750", "1,500"]}, ["750000 EUR", "1500000 EUR"]),
+        ({"Amount (Mio. €)": ["1,5", "1,250"]}, ["1500000 EUR", "1250000 EUR"]),
+        ({"融资金额（万元）": ["500"]}, ["5000000 CNY"]),
+        (
+            {"amount": ["900000"] * 3, "currency": ["GBP", None, "XYZ"]},
+            ["900000 GBP", "900000", ""],
+        ),
+        (
+            {
+                "Money Raised": ["1000000", "2000000"],
+                "Money Raised Currency": ["EUR", "EUR"],
+                "Money Raised (in USD)": ["1320000", None],
+                "Total Funding Amount": ["9000000", "9000000"],
+            },
+            ["1200000 EUR", "2000000 EUR"],
+        ),
+    ],
+)
+def test_amount_columns(columns, expected):
+    assert amounts(columns)[0] == expected
+
+
+def test_an_unclear_unit_leaves_the_column_out_until_it_is_given():
+    found, notes = amounts({"amount": [2.5, 40]})
+    assert found == ["", ""] and any("'2.5' has no unit" in n and "--unit" in n for n in notes)
+    found, _ = amounts({"amount": [2.5, 40]}, units={"amount": "USD millions"})
+    assert found == ["2500000 USD", "40000000 USD"]
+
+
+def test_size_and_currency_choose_among_equally_busy_investors():
+    rounds = {"Angel": "$300k", "Growth": "$40M", "Euro Angel": "€270k"}
+    rows = [(name, f"{name} {n}x", size) for name, size in rounds.items() for n in range(12)]
+    client = LocalClient(pl.DataFrame(rows, ["investor", "company", "amount"], orient="row"))
+    for raising, best in {"$250k": "Angel", "€250k": "Euro Angel", "$900M": "Growth"}.items():
+        assert client.recommend(raising=raising).investors[0].name == best
+    terms = client.recommend(raising="300000", explain=True).terms[1:]
+    assert [(term.kind, term.name) for term in terms] == [
+        ("amount", "$100k to $500k"),
+        ("amount", "$200k to $1M"),
+    ]
+    assert sum(term.weight for term in terms) == pytest.approx(1)
+    for unclear in ("lots", "1.5"):
+        with pytest.raises(CallError, match="cannot tell the size"):
+            client.recommend(raising=unclear)
