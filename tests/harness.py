@@ -55,7 +55,9 @@ def to_frame(events):
         "company": [events.companies[at] for at in events.company],
         "date": pl.Series(events.day).replace(UNDATED, None).cast(pl.Date),
     }
-    for data in events.attributes.values():
+    for name, (data, *_) in events.readers.items():
+        if not data.texts and name not in ("tag", "stage", "region"):
+            continue
         texts = pl.Series(list(map(data.texts_of, range(len(events)))), dtype=pl.List(pl.String))
         columns[data.attribute.role] = texts if data.attribute.many else texts.list.first()
     return pl.DataFrame(columns).select(

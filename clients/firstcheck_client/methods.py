@@ -52,6 +52,7 @@ class Methods(ABC):
         "RankInvestors", scorer_pb2.RankInvestorsRequest, scorer_pb2.RankInvestorsResponse
     )
     list_tags = Method("ListTags", scorer_pb2.ListTagsRequest, scorer_pb2.ListTagsResponse)
+    search = Method("Search", scorer_pb2.SearchRequest, scorer_pb2.SearchResponse)
     get_investor = Method(
         "GetInvestor", scorer_pb2.GetInvestorRequest, scorer_pb2.GetInvestorResponse
     )

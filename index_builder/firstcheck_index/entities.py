@@ -39,7 +39,7 @@ class Entities(Vocabulary):
         """The entity with this id, or else all with this name, or else that of "Name [id]"."""
         if (position := self.by_id.get(name)) is not None:
             return (position,)
-        if named := super().matches(name):
+        if named := self.spelled(name):
             return named
         position = self.by_id.get(name.partition(" [")[2].removesuffix("]"))
         return () if position is None else (position,)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import TAG
-from firstcheck_index.entities import Entities
 from firstcheck_index.events.table import Events
 
 MAX_TEXT = 300
@@ -49,10 +48,12 @@ def resolve(events: Events, startup: Startup) -> Query:
         if readers is None:
             query.unknown.append(Unknown("attribute", name))
             continue
+        if events.aliases.names:
+            texts = [events.aliases.renamed(name, text) for text in texts]
         for data in readers:
             _look_up(data, texts, query)
     if startup.committed:
-        query.committed.extend(each(events.investors, startup.committed, "investor", query.unknown))
+        query.committed.extend(each(events, "investor", startup.committed, query.unknown))
     return query
 
 
@@ -70,11 +71,16 @@ def _look_up(data: AttributeData, texts: Sequence[str], query: Query) -> None:
         query.values[name] = dict(sorted(weights.items())) if len(weights) > 1 else weights
 
 
-def each(entities: Entities, names: Iterable[str], kind: str, unknown: list[Unknown]) -> list[int]:
+def entities_named(events: Events, kind: str, name: str) -> Sequence[int]:
+    """The positions of the investors or companies that a name, an alias or an id stands for."""
+    return events.entities[kind].matches(events.aliases.renamed(kind, name))
+
+
+def each(events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]) -> list[int]:
     """The entities that these names or ids single out. The other names join `unknown`."""
     found = set()
     for name in names:
-        matches = entities.matches(name)
+        matches = entities_named(events, kind, name)
         if len(matches) == 1:
             found.add(matches[0])
         else:
@@ -82,11 +88,11 @@ def each(entities: Entities, names: Iterable[str], kind: str, unknown: list[Unkn
     return sorted(found)
 
 
-def every(entities: Entities, names: Iterable[str], kind: str, unknown: list[Unknown]) -> set[int]:
+def every(events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]) -> set[int]:
     """All entities that have one of these names or ids. A name that none has joins `unknown`."""
     found: set[int] = set()
     for name in names:
-        if matches := entities.matches(name):
+        if matches := entities_named(events, kind, name):
             found.update(matches)
         else:
             _report(unknown, Unknown(kind, name))

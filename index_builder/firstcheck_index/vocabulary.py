@@ -1,11 +1,14 @@
 """Names, and the positions that stand for them in arrays."""
 
+import re
 import unicodedata
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from rapidfuzz import fuzz, process
+_ACCENT = re.compile("[\u0300-\u036f'’]")
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "ı": "i", "đ": "d", "æ": "ae", "œ": "oe"})
+# The range holds the vowel signs of Indic scripts and Thai, which `\w` lacks.
+_PUNCTUATION = re.compile("[^\\w+#\n\u0900-\u0e7f\u3099\u309a]+|_+")
 
 
 def fold(name: str) -> str:
@@ -16,6 +19,37 @@ def fold(name: str) -> str:
     True
     """
     return "".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+
+
+def unaccented(text: str) -> str:
+    """A text in lower case, without accents or apostrophes."""
+    if text.isascii():
+        return text.lower().replace("'", "")
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKED)
+
+
+def spaced_key(text: str) -> str:
+    """An unaccented text with a space in the place of any punctuation but "+" and "#"."""
+    return _PUNCTUATION.sub(" ", unaccented(text))
+
+
+def plain_key(name: str) -> str:
+    """The form in which tags and places are compared: also without accents and punctuation.
+
+    >>> plain_key("São Paulo"), plain_key("E-Commerce"), plain_key("C++"), plain_key("C#")
+    ('saopaulo', 'ecommerce', 'c++', 'c#')
+    """
+    return "".join(spaced_key(name).split())
+
+
+def short_forms(name: str) -> list[str]:
+    """The two ways to say a name that has a short form in brackets.
+
+    >>> short_forms("Artificial Intelligence (AI)"), short_forms("Games (other)")
+    (['Artificial Intelligence', 'AI'], [])
+    """
+    found = re.fullmatch(r"(.+?) ?[(（]([^()（） ]*[A-Z][^()（） ]*[A-Z][^()（） ]*)[)）]", name)
+    return list(found.groups()) if found and fold(found[1])[0] == fold(found[2])[0] else []
 
 
 class Vocabulary:
@@ -31,19 +65,22 @@ class Vocabulary:
         return self.names[position]
 
     @cached_property
-    def _positions(self) -> dict[str, tuple[int, ...]]:
-        positions: dict[str, tuple[int, ...]] = {}
-        for position, key in enumerate(map(fold, self.names)):
-            positions[key] = (*positions.get(key, ()), position)
-        return positions
+    def _by_fold(self) -> dict[str, tuple[int, ...]]:
+        return _positions(enumerate(map(fold, self.names)))
 
     @cached_property
-    def _keys(self) -> list[str]:
-        return sorted(self._positions)
+    def _by_plain_key(self) -> dict[str, tuple[int, ...]]:
+        forms = ((at, it) for at, name in enumerate(self.names) for it in short_forms(name))
+        short = _positions((at, plain_key(form)) for at, form in forms)
+        return short | _positions(enumerate(map(plain_key, self.names)))
+
+    def spelled(self, name: str) -> Sequence[int]:
+        """The positions that have a name, whatever its letter case and spacing."""
+        return self._by_fold.get(fold(name), ())
 
     def matches(self, name: str) -> Sequence[int]:
-        """The positions that a name stands for, however it is spelled."""
-        return self._positions.get(fold(name), ())
+        """The positions that a name stands for, also with other accents, or as a short form."""
+        return self.spelled(name) or self._by_plain_key.get(plain_key(name), ())
 
     def find(self, name: str) -> int | None:
         """The position of a name, or None if it is unknown or stands for several."""
@@ -56,14 +93,12 @@ class Vocabulary:
 
     def starting_with(self, prefix: str) -> list[int]:
         """The positions of the names with a prefix."""
-        key = fold(prefix)
-        first, last = bisect_left(self._keys, key), bisect_left(self._keys, key + "\U0010ffff")
-        return [position for key in self._keys[first:last] for position in self._positions[key]]
+        start = fold(prefix)
+        return [at for key, found in self._by_fold.items() if key.startswith(start) for at in found]
 
-    def near(self, name: str, limit: int = 3) -> list[str]:
-        """Names that a person may have meant: completions first, then likely typos."""
-        key = fold(name)
-        completions = sorted(self.starting_with(key))[:limit] if len(key) > 1 else []
-        typos = process.extract(key, self._keys, scorer=fuzz.ratio, score_cutoff=65, limit=limit)
-        found = [*completions, *(at for typo in typos for at in self._positions[typo[0]])]
-        return [self.reference(position) for position in dict.fromkeys(found)][:limit]
+
+def _positions(keys: Iterable[tuple[int, str]]) -> dict[str, tuple[int, ...]]:
+    positions: dict[str, tuple[int, ...]] = {}
+    for position, key in keys:
+        positions[key] = (*positions.get(key, ()), position)
+    return positions

@@ -8,9 +8,7 @@ import pandas as pd
 import pytest
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.reading.reader import clean_deals, read_events
-from firstcheck_index.events.reading.sorting import sort_tables
+from firstcheck_index.events.reading.reader import read_events
 from tests.harness import to_frame
 
 QUIRKS = Path(__file__).parent / "quirks"
@@ -31,8 +29,11 @@ READINGS = {
     "compact-times.csv": (2, {"date": {date(2020, 1, 5), date(2020, 2, 11)}}),
     "two-dates.csv": (3, {"date": {JAN, FEB, MAR}}),
     "round-code.csv": (2, {"stage": {"series-a", "series-c+"}}),
-    "three-places.csv": (2, {"region": {"Texas", "Colorado"}}),
-    "no-state.csv": (2, {"region": {"Durban", "Pretoria"}}),
+    "three-places.csv": (
+        2,
+        {"region": {"Austin, Texas, United States", "Denver, Colorado, United States"}},
+    ),
+    "no-state.csv": (2, {"region": {"Durban, South Africa", "Pretoria, South Africa"}}),
     "mostly-undisclosed.csv": (2, {"investor": TWO}),
     "continuation-rows.csv": (5, {"company": {"甲云", "乙行"}}),
     "pitchbook.csv": (
@@ -85,13 +86,13 @@ def test_rounds_without_investors_are_reported():
     assert quirk("mostly-undisclosed.csv").skipped_by_reason == {"no investor": 3}
 
 
-def test_every_place_column_has_a_role_and_fills_the_gaps_of_a_wider_one(read):
+def test_every_place_column_has_a_role_and_gives_its_level(read):
     columns = quirk("three-places.csv").sheets[0].columns
     assert [columns[role] for role in ("city", "state", "country")] == [
         f"Headquarters ({level})" for level in ("City", "US State", "Country")
     ]
     content = "investor,company,city,state,country\nA,B,Ely,Texas,USA\nA,C,Lyon,,FR\nA,D,,,Peru\n"
-    assert values(read(content), "region") == {"Texas", "Lyon", "Peru"}
+    assert values(read(content), "region") == {"Ely, Texas, United States", "Lyon, France", "Peru"}
     assert values(read(content, columns={"region": ""}), "region") == {None}
 
 
@@ -131,13 +132,12 @@ def test_each_dealroom_round_has_its_own_date_and_stage(read):
         '[{"company":"A","investors":[{"name":"Alder Peak","lead":true},{"name":"Brill Fund"}]}]',
     ],
 )
-def test_leads_are_marked_in_the_frame(tmp_path, content):
+def test_leads_are_kept(tmp_path, content):
     (tmp_path / "deals").write_text(content)
-    deals, _ = clean_deals(sort_tables([tmp_path], ReadOptions(), []), [])
-    assert set(deals.select("investor", "led").rows()) == {
-        ("Alder Peak", True),
-        ("Brill Fund", False),
-    }
+    events = read_events([tmp_path]).events
+    assert len(events) == 2 and [events.investors[at] for at in events.investor[events.led]] == [
+        "Alder Peak"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -331,3 +331,11 @@ def test_a_folder_stands_for_its_files_and_some_days_are_quiet(tmp_path):
     (tmp_path / "7.csv").write_text("company,date\nUlvi,2022-03-12\n")
     with pytest.raises(BadInput, match=r"7\.csv has no investor column"):
         read_events([tmp_path])
+
+
+def test_the_lead_flag_quirk_has_two_leads():
+    events = quirk("lead-flag.csv").events
+    assert {events.investors[at] for at in events.investor[events.led]} == {
+        "Alder Peak",
+        "Dunmore VC",
+    }

@@ -98,7 +98,7 @@ VARIANTS = {
     "loose headers": text([["Top 5 Investors", *HEADER[1:3], "Date Raised", *HEADER[4:]], *ROWS]),
     "Chinese headers": text([["投资方", "公司名称", "行业", "融资时间", "轮次", "地区"], *ROWS]),
     "stage spellings": PLAIN.replace("series-a", "A轮").replace("seed", "Seed Round"),
-    "locations": PLAIN.replace("Eastmere", '"Ely, Eastmere, Norland, Europe"'),
+    "locations": PLAIN.replace("Eastmere", '"Eastmere, Europe"'),
     "printed lists": text([HEADER, *([*r[:2], str(r[2].split("|")), *r[3:]] for r in ROWS)]),
     "day first": dated(lambda day: f"{day:%d/%m/%Y}"),
     "month first": dated(lambda day: f"{day.month}/{day.day}/{day:%y}"),

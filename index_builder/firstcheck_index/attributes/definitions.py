@@ -8,7 +8,9 @@ from firstcheck_index.attributes import sizes
 from firstcheck_index.attributes.amounts import read_amounts
 from firstcheck_index.attributes.attribute import Attribute, by_name
 from firstcheck_index.attributes.columns import Role
-from firstcheck_index.attributes.regions import read_regions, region_of
+from firstcheck_index.attributes.places.finding import PlaceFinder
+from firstcheck_index.attributes.places.levels import expand_places
+from firstcheck_index.attributes.places.spelling import read_places
 from firstcheck_index.attributes.stages import canonical_stage, nearby_stages, read_stages
 from firstcheck_index.errors import BadInput
 
@@ -78,8 +80,10 @@ REGION = Attribute(
             part_of="region",
         ),
     },
-    read=read_regions,
-    finder=by_name(region_of),
+    read=read_places,
+    expand=expand_places,
+    separable=False,
+    finder=PlaceFinder,
 )
 AMOUNT = Attribute(
     "amount",

@@ -1,10 +1,11 @@
 """From a clean data frame to `Events`.
 
 A clean frame has a row for each investor in each deal. `investor` and `company` are names and never
-null. `date` is a date. It may have `investor_id` and `company_id`, and for each attribute a column
-of texts, or of lists of texts, under the attribute's role.
+null. `date` is a date. It may have `investor_id`, `company_id`, a Boolean `led`, and for each
+attribute a column of texts, or of lists of texts, under the attribute's role.
 """
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -17,13 +18,14 @@ from firstcheck_index.attributes.definitions import attributes_among
 from firstcheck_index.entities import Entities, derived_id
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.table import Events, event_order
+from firstcheck_index.vocabulary import plain_key
 
 
 def from_frame(frame: pl.DataFrame) -> Events:
     """Merge the spellings of each name, and the rows of each (investor, company, day)."""
     with ThreadPoolExecutor() as pool:  # Polars hashes one column while Python folds another.
         (investors, investor), (companies, company) = pool.map(
-            lambda role: _entities(frame[role], _column(frame, f"{role}_id")),
+            lambda role: _entities(frame[role], _column(frame, f"{role}_id"), derived_id),
             ("investor", "company"),
         )
         day = _days(frame["date"], investor, company)
@@ -36,8 +38,9 @@ def from_frame(frame: pl.DataFrame) -> Events:
             attributes_among(frame.columns),
         )
         by_name = {data.attribute.name: data for data in attributes}
+    led = np.bincount(event, _column(frame, "led").cast(pl.Int8).fill_null(0).to_numpy()) > 0
     return Events(
-        investors, companies, investor[first], company[first], day[first], by_name
+        investors, companies, investor[first], company[first], day[first], by_name, led
     ).in_order()
 
 
@@ -60,20 +63,20 @@ def _attribute_data(attribute: Attribute, cells: pl.Series, event: Ints) -> Attr
     if cells.dtype == pl.List:
         rows = rows.explode("text", empty_as_null=False)
     rows = rows.drop_nulls()
-    texts, text = _entities(rows["text"].cast(pl.String), _column(rows, "id"))
+    texts, text = _entities(rows["text"].cast(pl.String), _column(rows, "id"), plain_key)
     tally = counts(event[rows["row"].to_numpy()], text, (int(event.max()) + 1, len(texts)))
     return AttributeData.of(attribute, texts.names, attribute.settle(tally))
 
 
-def _entities(names: pl.Series, ids: pl.Series) -> tuple[Entities, Ints]:
+def _entities(names: pl.Series, ids: pl.Series, key: Callable[[str], str]) -> tuple[Entities, Ints]:
     """Who is named, alphabetically and in their commonest spelling, and each row's position there.
 
-    Rows are the same entity if they have the same id, or have none and spell the same name.
+    Rows are the same entity if they have the same id, or have none and their names the same `key`.
     """
     rows = pl.DataFrame({"name": names, "own_id": ids})
     spelling = ["name", "own_id"] if ids.count() else ["name"]
     spellings = rows.group_by(spelling).agg(pl.len(), id=pl.first("own_id"))
-    keys = pl.Series([derived_id(name) for name in spellings["name"].to_list()], dtype=pl.String)
+    keys = pl.Series([key(name) for name in spellings["name"].to_list()], dtype=pl.String)
     spellings = spellings.with_columns(key=keys).with_columns(id=pl.coalesce("id", "key"))
     shown = (
         spellings.sort("len", "name", descending=[True, False])

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
+from firstcheck_index.aliases import Aliases
 from firstcheck_index.arrays import Sparse
 from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import BUILT_IN, attribute_named
@@ -18,14 +19,17 @@ from firstcheck_index.vocabulary import Vocabulary
 Parts: TypeAlias = Iterator[tuple[str, bytes]]
 ReadPart: TypeAlias = Callable[[str], bytes]
 _ENTITIES = ("investors", "companies")
-_ARRAYS = {"investor": "<i4", "company": "<i4", "day": "<i4"}
+_ARRAYS = {"investor": "<i4", "company": "<i4", "day": "<i4", "led": "?"}
 
 
 def pack(events: Events) -> Parts:
     """The parts. "contents" lists the attributes and facts, so a new one needs no new format."""
     facts = {kind: list(getattr(events, kind).facts) for kind in _ENTITIES}
     attributes = {name: data for name, data in events.attributes.items() if data.texts}
-    yield "contents", _json({"attributes": list(attributes), "facts": facts})
+    yield (
+        "contents",
+        _json({"attributes": list(attributes), "facts": facts, "aliases": events.aliases.names}),
+    )
     for kind in _ENTITIES:
         entities: Entities = getattr(events, kind)
         for name, texts in {"names": entities.names, "ids": entities.ids, **entities.facts}.items():
@@ -56,7 +60,7 @@ def unpack(part: ReadPart) -> Events:
         meanings = unpack_sparse(part, f"attributes/{name}/meanings", "<f4", len(values))
         attribute = attribute_named(name)
         attributes[name] = AttributeData(attribute, texts, said, Vocabulary(values), meanings)
-    return Events(**fields, attributes=attributes)
+    return Events(**fields, attributes=attributes, aliases=Aliases(contents["aliases"]))
 
 
 def no_attributes(events: int) -> dict[str, AttributeData]:

@@ -1,12 +1,13 @@
 """The cleaned events that every model, index and evaluation starts from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from firstcheck_index.aliases import Aliases
 from firstcheck_index.arrays import Ints, Mask, Sparse, binary, counts, renumbered
 from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import TAG
@@ -31,6 +32,10 @@ class Events:
     day: Ints
     attributes: Mapping[str, AttributeData]
     """By name. Every built-in attribute is here, if only with no values."""
+    led: Mask
+    """Whether the investor is known to have led the round."""
+    aliases: Aliases = field(default_factory=Aliases)
+    """They have been applied to the events, and are kept for queries."""
 
     def __len__(self) -> int:
         return len(self.day)
@@ -67,6 +72,10 @@ class Events:
             "first_date": day_text(self.first_day) or None,
             "last_date": day_text(int(self.day[-1])) or None,
         }
+
+    @cached_property
+    def entities(self) -> Mapping[str, Entities]:
+        return {"investor": self.investors, "company": self.companies}
 
     @cached_property
     def readers(self) -> Mapping[str, list[AttributeData]]:
@@ -147,6 +156,7 @@ class Events:
             investor=self.investor[rows],
             company=self.company[rows],
             day=self.day[rows],
+            led=self.led[rows],
             attributes={
                 name: replace(data, said=data.said[rows]) for name, data in self.attributes.items()
             },

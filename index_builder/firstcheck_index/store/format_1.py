@@ -53,4 +53,5 @@ def unpack(part: ReadPart) -> Events:
         *(entities("investors"), entities("companies")),
         *(numbers("investor"), numbers("company"), day),
         attributes,
+        led=np.zeros(len(day), np.bool_),
     )

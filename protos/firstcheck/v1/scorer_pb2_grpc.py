@@ -58,6 +58,11 @@ class ScorerServiceStub:
                 request_serializer=firstcheck_dot_v1_dot_scorer__pb2.ListTagsRequest.SerializeToString,
                 response_deserializer=firstcheck_dot_v1_dot_scorer__pb2.ListTagsResponse.FromString,
                 _registered_method=True)
+        self.Search = channel.unary_unary(
+                '/firstcheck.v1.ScorerService/Search',
+                request_serializer=firstcheck_dot_v1_dot_scorer__pb2.SearchRequest.SerializeToString,
+                response_deserializer=firstcheck_dot_v1_dot_scorer__pb2.SearchResponse.FromString,
+                _registered_method=True)
         self.GetInvestor = channel.unary_unary(
                 '/firstcheck.v1.ScorerService/GetInvestor',
                 request_serializer=firstcheck_dot_v1_dot_scorer__pb2.GetInvestorRequest.SerializeToString,
@@ -105,6 +110,13 @@ class ScorerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Search(self, request, context):
+        """Finds tags, places, investors or companies from a little of their name, for autocomplete.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetInvestor(self, request, context):
         """Gives an investor's facts and portfolio.
         """
@@ -141,6 +153,11 @@ def add_ScorerServiceServicer_to_server(servicer, server):
                     servicer.ListTags,
                     request_deserializer=firstcheck_dot_v1_dot_scorer__pb2.ListTagsRequest.FromString,
                     response_serializer=firstcheck_dot_v1_dot_scorer__pb2.ListTagsResponse.SerializeToString,
+            ),
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=firstcheck_dot_v1_dot_scorer__pb2.SearchRequest.FromString,
+                    response_serializer=firstcheck_dot_v1_dot_scorer__pb2.SearchResponse.SerializeToString,
             ),
             'GetInvestor': grpc.unary_unary_rpc_method_handler(
                     servicer.GetInvestor,
@@ -265,6 +282,33 @@ class ScorerService:
             '/firstcheck.v1.ScorerService/ListTags',
             firstcheck_dot_v1_dot_scorer__pb2.ListTagsRequest.SerializeToString,
             firstcheck_dot_v1_dot_scorer__pb2.ListTagsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/firstcheck.v1.ScorerService/Search',
+            firstcheck_dot_v1_dot_scorer__pb2.SearchRequest.SerializeToString,
+            firstcheck_dot_v1_dot_scorer__pb2.SearchResponse.FromString,
             options,
             channel_credentials,
             insecure,

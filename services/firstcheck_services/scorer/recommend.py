@@ -68,9 +68,9 @@ def _left_out(served: Served, question: Question, query: Query) -> set[int]:
     left_out: set[int] = set()
     if question.exclude_investors or question.startup.committed:
         names = [*question.exclude_investors, *question.startup.committed]
-        left_out = every(events.investors, names, "investor", query.unknown)
+        left_out = every(events, "investor", names, query.unknown)
     if question.exclude_competitor_investors:
-        for company in every(events.companies, question.competitors, "company", query.unknown):
+        for company in every(events, "company", question.competitors, query.unknown):
             left_out.update(served.portfolios.backers_of(company))
     return left_out
 
@@ -78,7 +78,7 @@ def _left_out(served: Served, question: Question, query: Query) -> set[int]:
 def _backed(served: Served, question: Question, query: Query) -> dict[int, list[int]]:
     backed: dict[int, list[int]] = {}
     if not question.exclude_competitor_investors:
-        for rival in each(served.events.companies, question.competitors, "company", query.unknown):
+        for rival in each(served.events, "company", question.competitors, query.unknown):
             for investor in served.portfolios.backers_of(rival):
                 backed.setdefault(investor, []).append(rival)
     return backed

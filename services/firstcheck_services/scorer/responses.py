@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from firstcheck.v1.scorer_pb2 import RecommendResponse
+from firstcheck.v1.scorer_pb2 import RecommendResponse, SearchResponse
 from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.entities import Entities
 from firstcheck_index.events.table import Events
 from firstcheck_index.scoring import COMMITTED, PRIOR
+from firstcheck_index.search import Search
 from firstcheck_index.startup import Unknown
 from firstcheck_services.scorer.recommend import Shortlist
 from firstcheck_services.scorer.served import Served
-from firstcheck_services.scorer.suggestions import MAX_CANDIDATES, Suggester, vocabulary_of
+from firstcheck_services.scorer.suggestions import MAX_CANDIDATES, Suggester
 
 SIMILAR_COMPANIES = 3
 
@@ -48,7 +49,7 @@ def add_unknown(
         suggestions=suggester.suggest(unknown),
         ambiguous=bool(unknown.candidates),
     )
-    if isinstance(among := vocabulary_of(events, unknown.kind), Entities):
+    if among := events.entities.get(unknown.kind):
         entry.candidate_ids.extend(among.ids[at] for at in unknown.candidates[:MAX_CANDIDATES])
     if unknown.kind == TAG.name:
         response.unknown_tags.append(unknown.text)
@@ -71,3 +72,12 @@ def add_explanation(response: RecommendResponse, served: Served, shortlist: Shor
         ranked.term_scores.extend(own)
         ranked.facts.CopyFrom(facts)
         ranked.similar_companies.extend(map(deal, portfolio.most_like(tags, SIMILAR_COMPANIES)))
+
+
+def add_matches(response: SearchResponse, search: Search, positions: list[int]) -> None:
+    names = search.vocabulary
+    for at in positions:
+        own_id = names.ids[at] if isinstance(names, Entities) else ""
+        response.matches.add(
+            name=names[at], id=own_id, reference=names.reference(at), count=search.sizes[at]
+        )

@@ -14,6 +14,7 @@ from firstcheck_services import metrics
 from firstcheck_services.scorer.cache import CachedRows, RowCache
 from firstcheck_services.scorer.filters import FilterRows
 from firstcheck_services.scorer.profiles import Profiles
+from firstcheck_services.scorer.suggestions import Suggester, searches_of
 
 
 class ServedModel:
@@ -53,12 +54,16 @@ class Served:
         self.cache = cache
         self.portfolios = Portfolios(index.events)
         self.profiles = Profiles(self.portfolios)
+        self.searches = searches_of(index.events)
         self.filters = FilterRows(self.portfolios, cache)
         self.models = {
             name: ServedModel(name, info.layout, index.fetchers[name], cache)
             for name, info in index.models.items()
         }
         self.default_model = next(iter(self.models.values()))
+
+    def suggester(self) -> Suggester:
+        return Suggester(self.events, self.searches)
 
     def model(self, text: str) -> ServedModel:
         """The model that a MODEL string names, or the default one for an empty string."""

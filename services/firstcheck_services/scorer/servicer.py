@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.attributes.definitions import REGION, STAGE
 from firstcheck_index.errors import BadInput, NotFound
+from firstcheck_index.startup import MAX_TEXT
 from firstcheck_services import metrics
 from firstcheck_services.scorer import responses
 from firstcheck_services.scorer.paging import MAX_PAGE_SIZE, Page, page_of
@@ -12,9 +13,10 @@ from firstcheck_services.scorer.profiles import deal_with_tags
 from firstcheck_services.scorer.recommend import rank, recommend
 from firstcheck_services.scorer.requests import limited, question_of
 from firstcheck_services.scorer.served import Served
-from firstcheck_services.scorer.suggestions import Suggester, investor_named
+from firstcheck_services.scorer.suggestions import Suggester
 from firstcheck_services.scorer.versions import Versions
 
+MAX_MATCHES = 100
 MAX_BATCH = 1_000
 MAX_BATCH_INVESTORS = 20_000
 MAX_EXPLAINED_INVESTORS = 2_000
@@ -41,7 +43,7 @@ class Scorer:
         if wanted > (limit := MAX_EXPLAINED_INVESTORS if explained else MAX_BATCH_INVESTORS):
             raise BadInput(f"the batch asks for {wanted:,} investors, and the limit is {limit:,}")
         served, response = self._versions.current(), pb.BatchRecommendResponse()
-        suggester = Suggester(served.events)
+        suggester = served.suggester()
         for number, request in enumerate(requests):
             try:
                 if request.page_token:
@@ -60,8 +62,9 @@ class Scorer:
         response = pb.RankInvestorsResponse(
             candidates=len(events.investors), index_version=served.version
         )
+        suggester = served.suggester()
         for query in queries:
-            sought = [investor_named(events, name) for name in query.investors]
+            sought = [suggester.investor_named(name) for name in query.investors]
             ranks, ties = rank(served, model.name, question_of(query).startup, sought)
             ids = [events.investors.ids[investor] for investor in sought]
             response.results.add(ranks=ranks, ties=ties, ids=ids)
@@ -79,10 +82,20 @@ class Scorer:
             index_version=served.version,
         )
 
+    def Search(self, request: pb.SearchRequest) -> pb.SearchResponse:
+        if not 0 <= request.limit <= MAX_MATCHES:
+            raise BadInput(f"limit must be from 1 to {MAX_MATCHES}, not {request.limit:,}")
+        served = self._versions.current()
+        search = served.searches(request.kind)
+        text = served.events.aliases.renamed(request.kind, request.text[:MAX_TEXT])
+        response = pb.SearchResponse(index_version=served.version)
+        responses.add_matches(response, search, search.find(text, request.limit or 10))
+        return response
+
     def GetInvestor(self, request: pb.GetInvestorRequest) -> pb.GetInvestorResponse:
         page = page_of(request, 100)
         served = self._served(page)
-        investor = investor_named(served.events, request.name)
+        investor = served.suggester().investor_named(request.name)
         deals, end = served.portfolios.events_of(investor), page.offset + page.size
         return pb.GetInvestorResponse(
             name=served.events.investors[investor],
@@ -136,7 +149,7 @@ def _answer(
     if question.explain:
         responses.add_explanation(response, served, shortlist)
     if shortlist.query.unknown:
-        suggester = suggester or Suggester(served.events)
+        suggester = suggester or served.suggester()
         for unknown in shortlist.query.unknown:
             responses.add_unknown(response, served.events, unknown, suggester)
         metrics.UNKNOWN_TAGS.inc(len(response.unknown_tags))

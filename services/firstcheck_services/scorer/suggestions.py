@@ -1,59 +1,78 @@
 """What a caller may have meant by a name that is unknown, or that several have."""
 
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+
+from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.errors import BadInput, NotFound
 from firstcheck_index.events.table import Events
-from firstcheck_index.startup import MAX_TEXT, Unknown
+from firstcheck_index.search import Search
+from firstcheck_index.startup import MAX_TEXT, Unknown, entities_named
 from firstcheck_index.vocabulary import Vocabulary
 
 MAX_CANDIDATES = 20
+_SUGGESTIONS = 3
 _COMPARISONS = 3_000_000
 """How many known names one call may search for suggestions: a fraction of a second's work."""
 
 
-def vocabulary_of(events: Events, kind: str) -> Vocabulary:
-    """Where the names of an `Unknown`'s kind are looked up."""
+def searches_of(events: Events) -> Callable[[str], Search]:
+    """Gives the search for a kind of name, which it makes when it is first needed."""
+    return cache(partial(_search, events))
+
+
+def _search(events: Events, kind: str) -> Search:
     match kind:
         case "investor":
-            return events.investors
+            return Search(events.investors, np.bincount(events.investor))
         case "company":
-            return events.companies
+            return Search(events.companies, np.bincount(events.company))
         case "attribute":
-            return Vocabulary(list(events.readers))
-    return events.attributes[kind].values
+            return Search(Vocabulary(list(events.readers)), np.ones(len(events.readers), int))
+        case TAG.name:
+            return Search(events.tags, np.bincount(events.company_tag.indices))
+    if kind not in events.readers:
+        kinds = ", ".join(("investor", "company", *events.readers))
+        raise BadInput(f"kind must be one of {kinds}, not {kind[:60]!r}")
+    return Search(events.attributes[kind].values, events.attributes[kind].deals())
 
 
 class Suggester:
     """Near matches for one call. Once its budget is spent, names go without."""
 
-    def __init__(self, events: Events) -> None:
+    def __init__(self, events: Events, searches: Callable[[str], Search]) -> None:
         self._events = events
+        self._searches = searches
         self._found: dict[tuple[str, str], list[str]] = {}
         self._budget = _COMPARISONS
 
     def suggest(self, unknown: Unknown) -> list[str]:
         kind, text = unknown.kind, unknown.text[:MAX_TEXT]
-        vocabulary = vocabulary_of(self._events, kind)
+        search = self._searches(kind)
         if unknown.candidates:
-            return [vocabulary.reference(at) for at in unknown.candidates[:MAX_CANDIDATES]]
+            return [search.vocabulary.reference(at) for at in unknown.candidates[:MAX_CANDIDATES]]
         if (kind, text) not in self._found and self._budget > 0:
-            self._budget -= len(vocabulary) + 100
-            data = self._events.attributes.get(kind)
-            nearby = (
-                data.attribute.nearby(text, vocabulary.names)
-                if data and data.attribute.nearby
-                else []
-            )
-            self._found[kind, text] = nearby or vocabulary.near(text)
+            self._budget -= len(search.vocabulary) + 1_000
+            self._found[kind, text] = self._nearby(kind, text) or [
+                search.vocabulary.reference(at) for at in search.find(text, _SUGGESTIONS)
+            ]
         return self._found.get((kind, text), [])
 
+    def _nearby(self, kind: str, text: str) -> list[str]:
+        data = self._events.attributes.get(kind)
+        if not (data and data.attribute.nearby):
+            return []
+        return data.attribute.nearby(text, data.values.names)
 
-def investor_named(events: Events, name: str) -> int:
-    """The one investor with a name or an id. Otherwise the error says who may have been meant."""
-    matches = events.investors.matches(name)
-    if len(matches) == 1:
-        return matches[0]
-    near = " or ".join(map(repr, Suggester(events).suggest(Unknown("investor", name, matches))))
-    if matches:
-        raise BadInput(f"{len(matches)} investors are called {name[:80]!r}; give an id: {near}")
-    hint = f"; did you mean {near}?" if near else ""
-    raise NotFound(f"the index has no investor {name[:80]!r}{hint}")
+    def investor_named(self, name: str) -> int:
+        """The one investor with a name or an id. Otherwise the error says who may be meant."""
+        matches = entities_named(self._events, "investor", name)
+        if len(matches) == 1:
+            return matches[0]
+        near = " or ".join(map(repr, self.suggest(Unknown("investor", name, matches))))
+        if matches:
+            raise BadInput(f"{len(matches)} investors are called {name[:80]!r}; give an id: {near}")
+        hint = f"; did you mean {near}?" if near else ""
+        raise NotFound(f"the index has no investor {name[:80]!r}{hint}")
