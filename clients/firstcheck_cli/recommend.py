@@ -1,4 +1,4 @@
-"""The commands that ask a scorer: `recommend`, `cohort`, `investor` and `tags`."""
+"""The commands that ask a scorer: `recommend`, `investor` and `tags`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from firstcheck_cli.options import (
     section,
     variable,
 )
-from firstcheck_cli.output import as_dict, note_reading, print_json, print_table, progress_bar, say
+from firstcheck_cli.output import as_dict, note_reading, print_json, print_table, say
 from firstcheck_index.errors import BadInput
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 Paged = TypeVar("Paged", "pb.RecommendResponse", "pb.GetInvestorResponse", "pb.ListTagsResponse")
 Investors = Annotated[Sequence[str], Parameter(metavar="INVESTOR")]
-_PAGE = 1_000
+PAGE = 1_000
 
 
 @section("Whom to ask")
@@ -139,55 +139,6 @@ def recommend(
         shortlist.print_shortlist(response)
 
 
-def cohort(
-    startups: Annotated[Path, POSITIONAL],
-    /,
-    *,
-    scorer: Scorer = Scorer(),
-    options: ShortlistOptions = ShortlistOptions(),
-    reader: Reader = Reader(),
-    caller: Caller = Caller(),
-    as_json: Json = False,
-) -> None:
-    """Write a shortlist for each startup in a file, as CSV.
-
-    Args:
-        startups: One startup a row: its name or id, and a column for each attribute.
-    """
-    from firstcheck.v1.scorer_pb2 import RecommendRequest
-    from firstcheck_index.events.reading.cohort import read_cohort
-    from firstcheck_services.scorer.requests import fields_of
-
-    if options.top > _PAGE:
-        raise BadInput(f"a cohort's shortlists have at most {_PAGE:,} investors each")
-    client = scorer.open(reader, caller, options.model)
-    own = [it.name for it in client.get_index().attributes if it.field == "attributes"]
-    members = read_cohort(startups, reader.options, own, shared=bool(scorer.events))
-    requests = [
-        RecommendRequest(**fields_of(member.startup), page_size=options.top, **options.fields())
-        for member in members
-    ]
-    responses: list[pb.RecommendResponse] = []
-    by_size = 500_000 // (max(request.ByteSize() for request in requests) + 8)
-    size = max(min(2_000 // options.top, by_size, 200), 1)
-    with progress_bar() as progress:
-        for first in range(0, len(requests), size):
-            responses += client.batch_recommend(requests=requests[first : first + size]).responses
-            progress("Recommending", len(responses), len(requests))
-    answers = list(zip(members, responses, strict=True))
-    if as_json:
-        print_json(
-            {
-                "startups": [
-                    {"startup": it.name, "startup_id": it.id, **as_dict(found)}
-                    for it, found in answers
-                ]
-            }
-        )
-    else:
-        shortlist.write_csv(answers, options.explain)
-
-
 def investor(
     name: Annotated[str, POSITIONAL],
     /,
@@ -244,8 +195,8 @@ def tags(
 
 def _pages(ask: Callable[..., Paged], wanted: int = 2**31) -> Iterator[Paged]:
     token = ""
-    for first in range(0, wanted, _PAGE):
-        page = ask(page_size=min(wanted - first, _PAGE), page_token=token)
+    for first in range(0, wanted, PAGE):
+        page = ask(page_size=min(wanted - first, PAGE), page_token=token)
         token = page.next_page_token
         yield page
         if not token:
