@@ -38,8 +38,8 @@ class Peer:
 
     @cached_property
     def _first_columns(self) -> dict[str, int]:
-        sizes = [len(data.values) for data in self.events.attributes.values()]
-        return dict(zip(self.events.attributes, accumulate(sizes, initial=1), strict=False))
+        sizes = {name: len(self.events.attributes[name].values) for name in _used(self.events)}
+        return dict(zip(sizes, accumulate(sizes.values(), initial=1), strict=False))
 
     def features(self, startup: Startup) -> tuple[list[int], list[float]]:
         """Columns and values: a bias, and for each attribute its values sharing one unit."""
@@ -59,13 +59,17 @@ class Peer:
         return map(self.score, startups)
 
 
+def _used(events: Events) -> list[str]:
+    return [name for name, data in events.attributes.items() if data.has_rows]
+
+
 def fit(events: Events, settings: Settings, seed: int, only_tags: bool = False) -> Peer:
     """A LightFM user is a round, since stage and size belong to the round. Items are investors."""
     if only_tags:
         events = reduce(Events.without, events.attributes.keys() - {TAG.name}, events)
     history, first = History(events), np.unique(events.round, return_index=True)[1]
     blocks: list[Any] = [csr_matrix(np.ones((len(first), 1)))]
-    blocks += [row_shares(events.deal_values(name)[first]) for name in events.attributes]
+    blocks += [row_shares(events.deal_values(name)[first]) for name in _used(events)]
     where, every = (events.round, events.investor), np.ones(len(events))
     model = LightFM(
         settings.factors,

@@ -47,7 +47,9 @@ class Splits:
     """Test from this date on. Repeatable."""
     rolling: Annotated[int, between(1, 1000)] = 1
     """Repeat at N ever earlier cutoffs."""
-    scenario: Literal["tags-only", "one-tag", "early-stage", "filling-round"] | None = None
+    scenario: (
+        Literal["tags-only", "one-tag", "pitch-only", "early-stage", "filling-round"] | None
+    ) = None
     """Change which startups are asked about, or what they reveal."""
     each_attribute: bool = False
     """Show what each attribute adds, by leaving it out."""

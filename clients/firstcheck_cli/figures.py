@@ -44,6 +44,11 @@ def print_evaluation(evaluation: "Evaluation") -> None:
             ]
             print_table((f"{split.models[0].model} minus", ">RS (95%)", ">Recall@10 (95%)"), gaps)
             say()
+        if split.HasField("tag_guessing"):
+            say(
+                f"A pitch's best tag is right for {split.tag_guessing.by_pitch:.0%} of the targets,"
+                f" and the commonest tag for {split.tag_guessing.by_commonest:.0%}."
+            )
         for text in dict.fromkeys(text for found in split.models for text in found.notes):
             note(text)
     say("RS is the real investors' mean rank over the number of candidates: lower is better.")

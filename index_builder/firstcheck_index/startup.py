@@ -1,14 +1,18 @@
 """A startup as someone describes it, and the same startup in an index's positions."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from firstcheck_index.attributes.data import AttributeData
-from firstcheck_index.attributes.definitions import TAG
+from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.events.table import Events
+from firstcheck_index.pitches import Pitch
 
 MAX_TEXT = 300
 """Only this many characters of a text are looked up."""
+BESIDE_TAGS = 0.3
+"""The weight of a pitch's best tag where the startup gives tags of its own."""
 
 
 class Startup(NamedTuple):
@@ -16,6 +20,8 @@ class Startup(NamedTuple):
     """What is said of it, by the attribute's name."""
     committed: Sequence[str] = ()
     """The names or ids of the investors who have already said yes."""
+    ignored_tags: Sequence[str] = ()
+    """Tags that are not to be taken from its pitch."""
 
 
 class Unknown(NamedTuple):
@@ -27,13 +33,15 @@ class Unknown(NamedTuple):
     candidates: Sequence[int] = ()
 
 
-class Query(NamedTuple):
+@dataclass(slots=True)
+class Query:
     values: dict[str, Mapping[int, float]]
     """For each attribute with a known value, the weights by position, in order of position."""
-    committed: list[int]
     understood: list[tuple[str, str]]
     """An attribute's name, and what one of its texts was taken to mean."""
     unknown: list[Unknown]
+    committed: Sequence[int] = ()
+    pitch: Pitch | None = None
 
     @property
     def tags(self) -> list[int]:
@@ -41,20 +49,36 @@ class Query(NamedTuple):
 
 
 def resolve(events: Events, startup: Startup) -> Query:
-    """Look a startup's texts up. Nothing is guessed: an unknown one is listed and left out."""
-    query = Query({}, [], [], [])
+    """Look a startup's texts up. Nothing is substituted: an unknown one is listed and left out."""
+    query = Query({}, [], [])
     for name, texts in startup.texts.items():
         readers = events.readers.get(name)
         if readers is None:
             query.unknown.append(Unknown("attribute", name))
-            continue
-        if events.aliases.names:
-            texts = [events.aliases.renamed(name, text) for text in texts]
-        for data in readers:
-            _look_up(data, texts, query)
+        elif name != PITCH.name:
+            if events.aliases.names:
+                texts = [events.aliases.renamed(name, text) for text in texts]
+            for data in readers:
+                _look_up(data, texts, query)
+    if PITCH.name in startup.texts:
+        _add_pitch(events, startup, query)
     if startup.committed:
-        query.committed.extend(each(events, "investor", startup.committed, query.unknown))
+        query.committed = each(events, "investor", startup.committed, query.unknown)
     return query
+
+
+def _add_pitch(events: Events, startup: Startup, query: Query) -> None:
+    text, sectors = " ".join(startup.texts[PITCH.name]), events.attributes[events.sector].values
+    ignored = {at for name in startup.ignored_tags for at in sectors.matches(name)}
+    query.pitch = events.pitch_reader.read(text, ignored)
+    if not query.pitch.tags:
+        if not ignored:
+            _report(query.unknown, Unknown(PITCH.name, text))
+        return
+    given = query.values.get(events.sector, {})
+    scale = BESIDE_TAGS if given else 1
+    inferred = {tag: scale * weight for tag, weight in query.pitch.tags.items()}
+    query.values[events.sector] = dict(sorted({**inferred, **given}.items()))
 
 
 def _look_up(data: AttributeData, texts: Sequence[str], query: Query) -> None:

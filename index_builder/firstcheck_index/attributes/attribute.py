@@ -78,6 +78,12 @@ class Attribute:
     """For a text that the data lacks, gives the known values that are closest in meaning."""
     source: str = ""
     """Another attribute whose texts this one takes a second look at, in files and in queries."""
+    instead_of: str = ""
+    """An attribute that this one stands in for, so that data with that one does without this."""
+    has_rows: bool = True
+    """Whether its values have rows. A pitch's words only lead to tags."""
+    max_length: int = 300
+    """Of a query's text, in characters."""
 
     @property
     def role(self) -> str:

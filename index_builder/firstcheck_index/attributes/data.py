@@ -42,6 +42,10 @@ class AttributeData:
         return AttributeData(self.attribute, [self.texts[t] for t in texts], said, names, meanings)
 
     @property
+    def has_rows(self) -> bool:
+        return self.attribute.has_rows and len(self.values) > 0
+
+    @property
     def weights(self) -> Sparse:
         """Event by value."""
         return self.said @ self.meanings
@@ -63,7 +67,8 @@ class AttributeData:
 
     def most_used(self, limit: int, events: Ints | None = None) -> list[str]:
         """The values with the most events, most first: of all events, or of some."""
-        return [self.values[position] for position in largest(self.deals(events), limit)]
+        positions = largest(self.deals(events), limit) if self.has_rows else []
+        return [self.values[position] for position in positions]
 
 
 def _rows(weights: Sequence[Mapping[int, float]], columns: int) -> Sparse:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from firstcheck_index.attributes import sizes
+from firstcheck_index.attributes import sizes, words
 from firstcheck_index.attributes.amounts import read_amounts
 from firstcheck_index.attributes.attribute import Attribute, by_name
-from firstcheck_index.attributes.columns import Role
+from firstcheck_index.attributes.columns import Role, first_filled
 from firstcheck_index.attributes.places.finding import PlaceFinder
 from firstcheck_index.attributes.places.levels import expand_places
 from firstcheck_index.attributes.places.spelling import read_places
@@ -120,7 +120,37 @@ CURRENCY = replace(
     separable=False,
     finder=by_name(sizes.currency_of),
 )
-BUILT_IN = {attribute.name: attribute for attribute in (TAG, STAGE, REGION, AMOUNT, CURRENCY)}
+PITCH = Attribute(
+    "pitch",
+    field="pitch",
+    columns={
+        "description": Role(
+            "description|pitch|business description|简介|描述|介绍|一句话简介|一句话介绍|业务描述"
+            " > short description|about|one liner|elevator pitch|what they do|what it does"
+            " > full description|long description|overview|summary|tagline|subvertical",
+            "names",
+            prefixed=True,
+            any_will_do=True,
+        ),
+    },
+    read=lambda columns: [it[: words.MAX_PITCH] for it in first_filled(columns, "description")],
+    lasting=True,
+    expand=words.expand_words,
+    has_rows=False,
+    max_length=words.MAX_PITCH,
+)
+TOPIC = replace(
+    PITCH,
+    name="topic",
+    source=PITCH.name,
+    instead_of=TAG.name,
+    expand=words.expand_topics,
+    separable=False,
+    has_rows=True,
+)
+BUILT_IN = {
+    attribute.name: attribute for attribute in (TAG, STAGE, REGION, AMOUNT, CURRENCY, PITCH, TOPIC)
+}
 
 OWN_FIELD = "attributes"
 MAX_OWN = 16

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints
+from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.events.split import Split
 from firstcheck_index.ranking import mean_ranks
+from firstcheck_index.startup import resolve
 
 TOP = 10
 RECALL_AT = (1, 3, 5, 10, 20, 50, 100)
@@ -87,3 +89,17 @@ def popularity_bias(outcome: Outcome, split: Split) -> float:
     """Above 1, the recommended investors have larger portfolios than the real ones."""
     sizes = np.diff(split.train.investor_company.indptr)
     return float(sizes[outcome.recommended].mean() / sizes[split.pairs.indices].mean())
+
+
+def tag_guessing(split: Split) -> tuple[float, float]:
+    """How often a target's hidden tags include its pitch's best tag, and the commonest tag."""
+    train = split.train
+    commonest = np.bincount(train.company_tag.indices, minlength=1).argmax()
+    right = []
+    for target, whole in zip(split.targets, split.hidden, strict=True):
+        real = {train.tags.find(name) for name in whole.texts.get(TAG.name, ())}
+        pitch = resolve(train, target).pitch
+        if real and pitch:
+            right.append((next(iter(pitch.tags), -1) in real, commonest in real))
+    by_pitch, by_commonest = np.mean(right or [(False, False)], axis=0).tolist()
+    return by_pitch, by_commonest

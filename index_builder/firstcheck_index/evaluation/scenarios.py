@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from firstcheck_index.arrays import Ints
-from firstcheck_index.attributes.definitions import STAGE, TAG
+from firstcheck_index.attributes.definitions import PITCH, STAGE, TAG
 from firstcheck_index.attributes.stages import EARLY_STAGES
 from firstcheck_index.errors import Refused
 from firstcheck_index.events.split import Split
@@ -25,6 +25,17 @@ def one_tag(split: Split, choose: Callable[[Ints], np.intp] = np.argmin) -> Spli
     known = [resolve(train, startup).tags for startup in tags_only(split).targets]
     chosen = [[train.tags[tags[choose(sizes[tags])]]] if tags else [] for tags in known]
     return replace(split, targets=[Startup({TAG.name: tag}) for tag in chosen])
+
+
+def pitch_only(split: Split) -> Split:
+    """Targets with a description hide their tags, and give all else."""
+    described = [PITCH.name in startup.texts for startup in split.targets]
+    split = _only(split, described, "has a description")
+    targets = [
+        Startup({name: texts for name, texts in startup.texts.items() if name != TAG.name})
+        for startup in split.targets
+    ]
+    return replace(split, targets=targets, hidden=split.targets)
 
 
 def early_stage(split: Split) -> Split:

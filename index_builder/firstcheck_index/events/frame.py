@@ -14,7 +14,7 @@ import polars as pl
 from firstcheck_index.arrays import Ints, counts
 from firstcheck_index.attributes.attribute import Attribute
 from firstcheck_index.attributes.data import AttributeData
-from firstcheck_index.attributes.definitions import attributes_among
+from firstcheck_index.attributes.definitions import BUILT_IN, attributes_among
 from firstcheck_index.entities import Entities, derived_id
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.table import Events, event_order
@@ -34,7 +34,7 @@ def from_frame(frame: pl.DataFrame) -> Events:
         first, event = order[opens], np.empty_like(order)
         event[order] = opens.cumsum() - 1
         attributes = pool.map(
-            lambda attribute: _attribute_data(attribute, _column(frame, attribute.role), event),
+            lambda attribute: _attribute_data(attribute, _cells(frame, attribute), event),
             attributes_among(frame.columns),
         )
         by_name = {data.attribute.name: data for data in attributes}
@@ -47,6 +47,15 @@ def from_frame(frame: pl.DataFrame) -> Events:
 def _column(frame: pl.DataFrame, name: str) -> pl.Series:
     absent = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
     return frame.get_column(name, default=absent)
+
+
+def _cells(frame: pl.DataFrame, attribute: Attribute) -> pl.Series:
+    """An attribute's column. It is blank if the one that it stands in for has any text."""
+    if attribute.instead_of:
+        usual = _column(frame, BUILT_IN[attribute.instead_of].role)
+        if (usual.explode() if usual.dtype == pl.List else usual).count():
+            return _column(frame, "")
+    return _column(frame, attribute.role)
 
 
 def _days(dates: pl.Series, investor: Ints, company: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """The temporal split: what a model may learn from, and the startups that it is tested on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,8 @@ class Split:
     pairs: Sparse
     """Target by training investor: 1 if they invested."""
     unreachable_pairs: int
+    hidden: Sequence[Startup] = ()
+    """The targets in full, where a scenario has hidden their tags behind a pitch."""
 
 
 def cutoff_day(events: Events, test_fraction: float = TEST_FRACTION) -> int:

@@ -10,9 +10,10 @@ import numpy as np
 from firstcheck_index.aliases import Aliases
 from firstcheck_index.arrays import Ints, Mask, Sparse, binary, counts, renumbered
 from firstcheck_index.attributes.data import AttributeData
-from firstcheck_index.attributes.definitions import TAG
+from firstcheck_index.attributes.definitions import PITCH, TAG, TOPIC
 from firstcheck_index.entities import Entities
 from firstcheck_index.events.days import UNDATED, YEAR, day_text, present_day
+from firstcheck_index.pitches import PitchReader
 from firstcheck_index.vocabulary import Vocabulary, fold
 
 
@@ -100,6 +101,20 @@ class Events:
     @property
     def tags(self) -> Vocabulary:
         return self.attributes[TAG.name].values
+
+    @cached_property
+    def sector(self) -> str:
+        """The attribute that says what a company does: tags, or topics in data without them."""
+        return TOPIC.name if self.attributes[TOPIC.name].values else TAG.name
+
+    @cached_property
+    def company_sector(self) -> Sparse:
+        return self.company_tag if self.sector == TAG.name else self.company_values(self.sector)
+
+    @cached_property
+    def pitch_reader(self) -> PitchReader:
+        stems, sectors = (self.attributes[name].values for name in (PITCH.name, self.sector))
+        return PitchReader(stems, self.company_values(PITCH.name), sectors, self.company_sector)
 
     @cached_property
     def investor_company(self) -> Sparse:

@@ -34,7 +34,9 @@ class Model:
     def layout(self, events: Events) -> Layout:
         """Its dense rows, which are known before any training."""
         used = events.attributes if self.blended else [TAG.name] * self.uses_tags
-        return Layout(tuple(name for name in used if events.attributes[name].values), self.blended)
+        return Layout(
+            tuple(name for name in used if events.attributes[name].has_rows), self.blended
+        )
 
     def dense_bytes(self, events: Events) -> int:
         layout = self.layout(events)

@@ -35,6 +35,8 @@ class _ScenarioEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Scenario.Val
     """The targets with several investors. One is revealed, and the others are sought."""
     SCENARIO_ONE_TAG: _Scenario.ValueType  # 4
     """Every target, with nothing but its rarest known tag."""
+    SCENARIO_PITCH_ONLY: _Scenario.ValueType  # 5
+    """The targets with a description, which they give as a pitch in the place of their tags."""
 
 class Scenario(_Scenario, metaclass=_ScenarioEnumTypeWrapper):
     """Which startups are asked about, and what they reveal."""
@@ -49,6 +51,8 @@ SCENARIO_FILLING_ROUND: Scenario.ValueType  # 3
 """The targets with several investors. One is revealed, and the others are sought."""
 SCENARIO_ONE_TAG: Scenario.ValueType  # 4
 """Every target, with nothing but its rarest known tag."""
+SCENARIO_PITCH_ONLY: Scenario.ValueType  # 5
+"""The targets with a description, which they give as a pitch in the place of their tags."""
 Global___Scenario: _TypeAlias = Scenario  # noqa: Y015
 
 @_typing.final
@@ -424,6 +428,7 @@ class SplitResult(_message.Message):
     UNREACHABLE_PAIRS_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     DIFFERENCES_FIELD_NUMBER: _builtins.int
+    TAG_GUESSING_FIELD_NUMBER: _builtins.int
     cutoff: _builtins.str
     """Training is everything strictly before this day."""
     candidates: _builtins.int
@@ -442,6 +447,10 @@ class SplitResult(_message.Message):
     def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]:
         """The first model against each other one."""
 
+    @_builtins.property
+    def tag_guessing(self) -> Global___TagGuessing:
+        """Set in the pitch-only scenario."""
+
     def __init__(
         self,
         *,
@@ -452,14 +461,41 @@ class SplitResult(_message.Message):
         unreachable_pairs: _builtins.int = ...,
         models: _abc.Iterable[Global___ModelResult] | None = ...,
         differences: _abc.Iterable[Global___Difference] | None = ...,
+        tag_guessing: Global___TagGuessing | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tag_guessing", b"tag_guessing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "cutoff", b"cutoff", "differences", b"differences", "models", b"models", "pairs", b"pairs", "targets", b"targets", "unreachable_pairs", b"unreachable_pairs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "cutoff", b"cutoff", "differences", b"differences", "models", b"models", "pairs", b"pairs", "tag_guessing", b"tag_guessing", "targets", b"targets", "unreachable_pairs", b"unreachable_pairs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SplitResult: _TypeAlias = SplitResult  # noqa: Y015
+
+@_typing.final
+class TagGuessing(_message.Message):
+    """The share of targets for which a guess is one of their hidden tags."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BY_PITCH_FIELD_NUMBER: _builtins.int
+    BY_COMMONEST_FIELD_NUMBER: _builtins.int
+    by_pitch: _builtins.float
+    """Guessing the best tag of the pitch."""
+    by_commonest: _builtins.float
+    """Guessing the commonest tag."""
+    def __init__(
+        self,
+        *,
+        by_pitch: _builtins.float = ...,
+        by_commonest: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_commonest", b"by_commonest", "by_pitch", b"by_pitch"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TagGuessing: _TypeAlias = TagGuessing  # noqa: Y015
 
 @_typing.final
 class ModelResult(_message.Message):

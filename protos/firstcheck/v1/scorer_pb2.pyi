@@ -39,6 +39,13 @@ class RecommendRequest(_message.Message):
     EXCLUDE_COMPETITOR_INVESTORS_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
     RAISING_FIELD_NUMBER: _builtins.int
+    PITCH_FIELD_NUMBER: _builtins.int
+    IGNORED_TAGS_FIELD_NUMBER: _builtins.int
+    IN_SECTOR_FIELD_NUMBER: _builtins.int
+    LEADS_FIELD_NUMBER: _builtins.int
+    INVESTOR_TYPES_FIELD_NUMBER: _builtins.int
+    INVESTOR_COUNTRIES_FIELD_NUMBER: _builtins.int
+    ONLY_INVESTORS_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """The round that it is raising, in any usual spelling, such as "Series A"."""
     region: _builtins.str
@@ -50,7 +57,7 @@ class RecommendRequest(_message.Message):
     page_token: _builtins.str
     """The next_page_token of the same query's previous page."""
     explain: _builtins.bool
-    """Whether to fill in terms, term_scores, similar_companies and facts."""
+    """Whether to fill in terms, and each investor's reasons, similar companies and facts."""
     active_since: _builtins.str
     """Keeps only investors with a deal on or after this date."""
     min_deals: _builtins.int
@@ -59,6 +66,12 @@ class RecommendRequest(_message.Message):
     """Leaves the competitors' investors out instead of flagging them."""
     raising: _builtins.str
     """The size of the round, such as "$1.5M", "€750k" or "500万人民币". A bare number is US dollars."""
+    pitch: _builtins.str
+    """What the startup does, in English or Chinese: at most 4,000 characters. It is turned into tags."""
+    in_sector: _builtins.bool
+    """Keeps only investors who have backed a company with one of the tags, inferred ones included."""
+    leads: _builtins.bool
+    """Keeps only investors who have led a round."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the startup does: at most 64 tags. A repeated tag counts once."""
@@ -79,6 +92,22 @@ class RecommendRequest(_message.Message):
     def attributes(self) -> _containers.RepeatedCompositeFieldContainer[Global___AttributeValue]:
         """Values of the platform's own attributes: at most 64."""
 
+    @_builtins.property
+    def ignored_tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Tags that are not to be taken from the pitch: at most 64."""
+
+    @_builtins.property
+    def investor_types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Keeps only investors of one of these types: at most 64."""
+
+    @_builtins.property
+    def investor_countries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Keeps only investors from one of these countries, by name or code: at most 64."""
+
+    @_builtins.property
+    def only_investors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ranks just these investors: at most 1,000."""
+
     def __init__(
         self,
         *,
@@ -97,10 +126,17 @@ class RecommendRequest(_message.Message):
         exclude_competitor_investors: _builtins.bool = ...,
         attributes: _abc.Iterable[Global___AttributeValue] | None = ...,
         raising: _builtins.str = ...,
+        pitch: _builtins.str = ...,
+        ignored_tags: _abc.Iterable[_builtins.str] | None = ...,
+        in_sector: _builtins.bool = ...,
+        leads: _builtins.bool = ...,
+        investor_types: _abc.Iterable[_builtins.str] | None = ...,
+        investor_countries: _abc.Iterable[_builtins.str] | None = ...,
+        only_investors: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "attributes", b"attributes", "committed_investors", b"committed_investors", "competitors", b"competitors", "exclude_competitor_investors", b"exclude_competitor_investors", "exclude_investors", b"exclude_investors", "explain", b"explain", "min_deals", b"min_deals", "model", b"model", "page_size", b"page_size", "page_token", b"page_token", "raising", b"raising", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "attributes", b"attributes", "committed_investors", b"committed_investors", "competitors", b"competitors", "exclude_competitor_investors", b"exclude_competitor_investors", "exclude_investors", b"exclude_investors", "explain", b"explain", "ignored_tags", b"ignored_tags", "in_sector", b"in_sector", "investor_countries", b"investor_countries", "investor_types", b"investor_types", "leads", b"leads", "min_deals", b"min_deals", "model", b"model", "only_investors", b"only_investors", "page_size", b"page_size", "page_token", b"page_token", "pitch", b"pitch", "raising", b"raising", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -147,6 +183,9 @@ class RecommendResponse(_message.Message):
     UNKNOWN_NAMES_FIELD_NUMBER: _builtins.int
     TERMS_FIELD_NUMBER: _builtins.int
     LOG_ODDS_FIELD_NUMBER: _builtins.int
+    INFERRED_TAGS_FIELD_NUMBER: _builtins.int
+    UNDERSTOOD_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model that answered."""
     index_version: _builtins.str
@@ -173,6 +212,18 @@ class RecommendResponse(_message.Message):
     def terms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
         """With explain, the rows that were added up, in the order of each investor's term_scores."""
 
+    @_builtins.property
+    def inferred_tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tags taken from the pitch, best first. In data without tags, they are descriptions' words."""
+
+    @_builtins.property
+    def understood(self) -> _containers.RepeatedCompositeFieldContainer[Global___AttributeValue]:
+        """What each of the request's texts was taken to mean, such as a city with its state and country."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What a reader should know, as sentences: what was ignored, and what rests on very few deals."""
+
     def __init__(
         self,
         *,
@@ -185,10 +236,13 @@ class RecommendResponse(_message.Message):
         unknown_names: _abc.Iterable[Global___UnknownName] | None = ...,
         terms: _abc.Iterable[Global___Term] | None = ...,
         log_odds: _builtins.bool = ...,
+        inferred_tags: _abc.Iterable[_builtins.str] | None = ...,
+        understood: _abc.Iterable[Global___AttributeValue] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["index_version", b"index_version", "investors", b"investors", "log_odds", b"log_odds", "model", b"model", "next_page_token", b"next_page_token", "no_known_tag", b"no_known_tag", "terms", b"terms", "unknown_names", b"unknown_names", "unknown_tags", b"unknown_tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["index_version", b"index_version", "inferred_tags", b"inferred_tags", "investors", b"investors", "log_odds", b"log_odds", "model", b"model", "next_page_token", b"next_page_token", "no_known_tag", b"no_known_tag", "notes", b"notes", "terms", b"terms", "understood", b"understood", "unknown_names", b"unknown_names", "unknown_tags", b"unknown_tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -208,19 +262,24 @@ class RankedInvestor(_message.Message):
     BACKED_COMPETITORS_FIELD_NUMBER: _builtins.int
     ID_FIELD_NUMBER: _builtins.int
     BACKED_COMPETITOR_IDS_FIELD_NUMBER: _builtins.int
+    TERM_DEALS_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The commonest spelling in the data."""
     score: _builtins.float
     """Higher is better. Only scores within one ranking can be compared."""
     id: _builtins.str
     """The data's own id, or else one derived from the name that is the same in every build."""
+    warning: _builtins.str
+    """A sentence about backed_competitors, if there are any."""
     @_builtins.property
     def term_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """With explain, each term's part of the score. They add up to it."""
 
     @_builtins.property
     def similar_companies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Deal]:
-        """With explain, up to three portfolio companies that share the most with the startup's tags."""
+        """With explain, up to three portfolio companies that are most like the pitch or the tags."""
 
     @_builtins.property
     def facts(self) -> Global___InvestorFacts:
@@ -234,6 +293,16 @@ class RankedInvestor(_message.Message):
     def backed_competitor_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of backed_competitors, in the same order."""
 
+    @_builtins.property
+    def term_deals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """With explain, the investor's real number of deals for each term: all deals for activity, and
+        shared rounds for a committed investor.
+        """
+
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With explain, why it is here, as sentences written from those counts."""
+
     def __init__(
         self,
         *,
@@ -245,10 +314,13 @@ class RankedInvestor(_message.Message):
         backed_competitors: _abc.Iterable[_builtins.str] | None = ...,
         id: _builtins.str = ...,
         backed_competitor_ids: _abc.Iterable[_builtins.str] | None = ...,
+        term_deals: _abc.Iterable[_builtins.int] | None = ...,
+        reasons: _abc.Iterable[_builtins.str] | None = ...,
+        warning: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["backed_competitor_ids", b"backed_competitor_ids", "backed_competitors", b"backed_competitors", "facts", b"facts", "id", b"id", "name", b"name", "score", b"score", "similar_companies", b"similar_companies", "term_scores", b"term_scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["backed_competitor_ids", b"backed_competitor_ids", "backed_competitors", b"backed_competitors", "facts", b"facts", "id", b"id", "name", b"name", "reasons", b"reasons", "score", b"score", "similar_companies", b"similar_companies", "term_deals", b"term_deals", "term_scores", b"term_scores", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -382,12 +454,45 @@ class InvestorFacts(_message.Message):
     USUAL_TAGS_FIELD_NUMBER: _builtins.int
     USUAL_STAGES_FIELD_NUMBER: _builtins.int
     USUAL_REGIONS_FIELD_NUMBER: _builtins.int
+    TYPE_FIELD_NUMBER: _builtins.int
+    COUNTRY_FIELD_NUMBER: _builtins.int
+    CITY_FIELD_NUMBER: _builtins.int
+    WEBSITE_FIELD_NUMBER: _builtins.int
+    ROUNDS_LED_FIELD_NUMBER: _builtins.int
+    USUAL_ROUND_LOW_FIELD_NUMBER: _builtins.int
+    USUAL_ROUND_HIGH_FIELD_NUMBER: _builtins.int
+    INACTIVE_FIELD_NUMBER: _builtins.int
+    ACTIVITY_TEXT_FIELD_NUMBER: _builtins.int
+    USUAL_ROUND_TEXT_FIELD_NUMBER: _builtins.int
+    LEADS_TEXT_FIELD_NUMBER: _builtins.int
     deals: _builtins.int
     """Rounds joined."""
     recent_deals: _builtins.int
     """Rounds joined in the last twelve months of the data."""
     last_deal_date: _builtins.str
     """The day of the latest round."""
+    type: _builtins.str
+    """Such as "Fund" or "Angel", in the data's own words."""
+    country: _builtins.str
+    """Where the investor is."""
+    city: _builtins.str
+    """The investor's city."""
+    website: _builtins.str
+    """As the data has it, which may be no URL."""
+    rounds_led: _builtins.int
+    """The rounds that it is known to have led."""
+    usual_round_low: _builtins.float
+    """The middle half of the rounds that it joins starts here, in US dollars. 0 if none has a size."""
+    usual_round_high: _builtins.float
+    """And it ends here."""
+    inactive: _builtins.bool
+    """The directory marks it as no longer active, so it is never recommended."""
+    activity_text: _builtins.str
+    """The deals in words, as in "45 deals, 12 in the data's last year, latest 2024-12-11"."""
+    usual_round_text: _builtins.str
+    """The usual round in words, as in "$1M to $5M". Empty if unknown."""
+    leads_text: _builtins.str
+    """As in "Led 3 of 12 rounds". Empty if the data does not say who led."""
     @_builtins.property
     def usual_tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The commonest tags in the portfolio, commonest first."""
@@ -409,10 +514,21 @@ class InvestorFacts(_message.Message):
         usual_tags: _abc.Iterable[_builtins.str] | None = ...,
         usual_stages: _abc.Iterable[_builtins.str] | None = ...,
         usual_regions: _abc.Iterable[_builtins.str] | None = ...,
+        type: _builtins.str = ...,
+        country: _builtins.str = ...,
+        city: _builtins.str = ...,
+        website: _builtins.str = ...,
+        rounds_led: _builtins.int = ...,
+        usual_round_low: _builtins.float = ...,
+        usual_round_high: _builtins.float = ...,
+        inactive: _builtins.bool = ...,
+        activity_text: _builtins.str = ...,
+        usual_round_text: _builtins.str = ...,
+        leads_text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "last_deal_date", b"last_deal_date", "recent_deals", b"recent_deals", "usual_regions", b"usual_regions", "usual_stages", b"usual_stages", "usual_tags", b"usual_tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_text", b"activity_text", "city", b"city", "country", b"country", "deals", b"deals", "inactive", b"inactive", "last_deal_date", b"last_deal_date", "leads_text", b"leads_text", "recent_deals", b"recent_deals", "rounds_led", b"rounds_led", "type", b"type", "usual_regions", b"usual_regions", "usual_round_high", b"usual_round_high", "usual_round_low", b"usual_round_low", "usual_round_text", b"usual_round_text", "usual_stages", b"usual_stages", "usual_tags", b"usual_tags", "website", b"website"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -509,11 +625,14 @@ class RankQuery(_message.Message):
     INVESTORS_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
     RAISING_FIELD_NUMBER: _builtins.int
+    PITCH_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """As in RecommendRequest."""
     region: _builtins.str
     """As in RecommendRequest."""
     raising: _builtins.str
+    """As in RecommendRequest."""
+    pitch: _builtins.str
     """As in RecommendRequest."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -541,10 +660,11 @@ class RankQuery(_message.Message):
         investors: _abc.Iterable[_builtins.str] | None = ...,
         attributes: _abc.Iterable[Global___AttributeValue] | None = ...,
         raising: _builtins.str = ...,
+        pitch: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "committed_investors", b"committed_investors", "investors", b"investors", "raising", b"raising", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "committed_investors", b"committed_investors", "investors", b"investors", "pitch", b"pitch", "raising", b"raising", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -716,7 +836,9 @@ class SearchRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"investor", "company", or an attribute's name, such as "tag" or "region"."""
+    """"investor", "company", or an attribute's name, such as "tag" or "region". Also
+    "investor_type" or "investor_country".
+    """
     text: _builtins.str
     """Part of a name, or its initials. Empty gives the commonest names."""
     limit: _builtins.int
@@ -842,6 +964,7 @@ class GetInvestorResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     INDEX_VERSION_FIELD_NUMBER: _builtins.int
     ID_FIELD_NUMBER: _builtins.int
+    CO_INVESTORS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The commonest spelling in the data."""
     next_page_token: _builtins.str
@@ -858,6 +981,10 @@ class GetInvestorResponse(_message.Message):
     def portfolio(self) -> _containers.RepeatedCompositeFieldContainer[Global___Deal]:
         """Latest first."""
 
+    @_builtins.property
+    def co_investors(self) -> _containers.RepeatedCompositeFieldContainer[Global___CoInvestor]:
+        """The ten with whom it shares the most rounds, most first."""
+
     def __init__(
         self,
         *,
@@ -867,14 +994,45 @@ class GetInvestorResponse(_message.Message):
         next_page_token: _builtins.str = ...,
         index_version: _builtins.str = ...,
         id: _builtins.str = ...,
+        co_investors: _abc.Iterable[Global___CoInvestor] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "id", b"id", "index_version", b"index_version", "name", b"name", "next_page_token", b"next_page_token", "portfolio", b"portfolio"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["co_investors", b"co_investors", "facts", b"facts", "id", b"id", "index_version", b"index_version", "name", b"name", "next_page_token", b"next_page_token", "portfolio", b"portfolio"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetInvestorResponse: _TypeAlias = GetInvestorResponse  # noqa: Y015
+
+@_typing.final
+class CoInvestor(_message.Message):
+    """Another investor in the same rounds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The commonest spelling in the data."""
+    id: _builtins.str
+    """Its id."""
+    rounds: _builtins.int
+    """The rounds that both joined."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        id: _builtins.str = ...,
+        rounds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "name", b"name", "rounds", b"rounds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CoInvestor: _TypeAlias = CoInvestor  # noqa: Y015
 
 @_typing.final
 class GetIndexRequest(_message.Message):
@@ -934,6 +1092,9 @@ class GetIndexResponse(_message.Message):
     SOURCES_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    FILTERS_FIELD_NUMBER: _builtins.int
+    INVESTOR_TYPES_FIELD_NUMBER: _builtins.int
+    INVESTOR_COUNTRIES_FIELD_NUMBER: _builtins.int
     index_version: _builtins.str
     """Its version."""
     built_at: _builtins.str
@@ -974,7 +1135,21 @@ class GetIndexResponse(_message.Message):
 
     @_builtins.property
     def attributes(self) -> _containers.RepeatedCompositeFieldContainer[Global___AttributeInfo]:
-        """The attributes that its data has, built-in ones first."""
+        """The attributes that can be asked with, built-in ones first."""
+
+    @_builtins.property
+    def filters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The filters that its data supports, by their fields in RecommendRequest. Any other fails with
+        FAILED_PRECONDITION.
+        """
+
+    @_builtins.property
+    def investor_types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The investors' types, commonest first; at most 1,000."""
+
+    @_builtins.property
+    def investor_countries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The investors' countries, commonest first."""
 
     def __init__(
         self,
@@ -994,10 +1169,13 @@ class GetIndexResponse(_message.Message):
         sources: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         attributes: _abc.Iterable[Global___AttributeInfo] | None = ...,
+        filters: _abc.Iterable[_builtins.str] | None = ...,
+        investor_types: _abc.Iterable[_builtins.str] | None = ...,
+        investor_countries: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "built_at", b"built_at", "companies", b"companies", "events", b"events", "first_date", b"first_date", "index_version", b"index_version", "investors", b"investors", "last_date", b"last_date", "models", b"models", "notes", b"notes", "regions", b"regions", "sources", b"sources", "stages", b"stages", "tags", b"tags", "until", b"until"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "built_at", b"built_at", "companies", b"companies", "events", b"events", "filters", b"filters", "first_date", b"first_date", "index_version", b"index_version", "investor_countries", b"investor_countries", "investor_types", b"investor_types", "investors", b"investors", "last_date", b"last_date", "models", b"models", "notes", b"notes", "regions", b"regions", "sources", b"sources", "stages", b"stages", "tags", b"tags", "until", b"until"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1013,6 +1191,8 @@ class AttributeInfo(_message.Message):
     FIELD_FIELD_NUMBER: _builtins.int
     MANY_FIELD_NUMBER: _builtins.int
     VALUES_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    DEALS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Such as "stage", or a platform's own "accelerator"."""
     field: _builtins.str
@@ -1021,7 +1201,15 @@ class AttributeInfo(_message.Message):
     """Whether a startup can have several values."""
     @_builtins.property
     def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Its values, most used first; at most 1,000."""
+        """Its most used values, at most 1,000: in their natural order, or else most used first."""
+
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those values as people write them, such as "Series A". A request takes either."""
+
+    @_builtins.property
+    def deals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The number of deals at each of those values."""
 
     def __init__(
         self,
@@ -1030,10 +1218,12 @@ class AttributeInfo(_message.Message):
         field: _builtins.str = ...,
         many: _builtins.bool = ...,
         values: _abc.Iterable[_builtins.str] | None = ...,
+        labels: _abc.Iterable[_builtins.str] | None = ...,
+        deals: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "many", b"many", "name", b"name", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "field", b"field", "labels", b"labels", "many", b"many", "name", b"name", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

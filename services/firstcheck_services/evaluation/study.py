@@ -25,6 +25,7 @@ _SCENARIOS: dict[int, Callable[[Split], Split]] = {
     pb.SCENARIO_UNSPECIFIED: lambda split: split,
     pb.SCENARIO_TAGS_ONLY: scenarios.tags_only,
     pb.SCENARIO_ONE_TAG: scenarios.one_tag,
+    pb.SCENARIO_PITCH_ONLY: scenarios.pitch_only,
     pb.SCENARIO_EARLY_STAGE: scenarios.early_stage,
     pb.SCENARIO_FILLING_ROUND: scenarios.filling_round,
 }
@@ -86,6 +87,9 @@ def split_result(split: Split, outcomes: Mapping[str, Outcome]) -> pb.SplitResul
         pairs=split.pairs.nnz,
         unreachable_pairs=split.unreachable_pairs,
     )
+    if split.hidden:
+        guessing = result.tag_guessing
+        guessing.by_pitch, guessing.by_commonest = metrics.tag_guessing(split)
     figures = {model: metrics.estimates(outcome, split) for model, outcome in outcomes.items()}
     for model, outcome in outcomes.items():
         result.models.add(

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from firstcheck.v1.scorer_pb2 import AttributeValue, RankQuery, RecommendRequest
 from firstcheck_index.attributes.definitions import BUILT_IN
 from firstcheck_index.errors import BadInput
-from firstcheck_index.startup import MAX_TEXT, Startup
+from firstcheck_index.startup import Startup
 from firstcheck_services.scorer.filters import Filters
 from firstcheck_services.scorer.recommend import Question
 
@@ -14,7 +14,7 @@ T = TypeVar("T")
 MAX_NAMES = 64
 _LONGER_LISTS = {"exclude_investors": 1_000, "investors": 20_000}
 _ATTRIBUTE_OF = {
-    attribute.field: attribute.name for attribute in BUILT_IN.values() if not attribute.source
+    attribute.field: attribute for attribute in BUILT_IN.values() if not attribute.source
 }
 
 
@@ -35,17 +35,17 @@ def question_of(request: RecommendRequest | RankQuery) -> Question:
         if name not in _ATTRIBUTE_OF:
             others[name] = value
         elif field.is_repeated:
-            texts[_ATTRIBUTE_OF[name]] = value
-        elif len(value) <= MAX_TEXT:
-            texts[_ATTRIBUTE_OF[name]] = (value,)
+            texts[_ATTRIBUTE_OF[name].name] = value
+        elif len(value) <= (limit := _ATTRIBUTE_OF[name].max_length):
+            texts[_ATTRIBUTE_OF[name].name] = (value,)
         else:
-            raise BadInput(f"{name} may have at most {MAX_TEXT} characters, not {len(value):,}")
+            raise BadInput(f"{name} may have at most {limit:,} characters, not {len(value):,}")
     if not others:
         return Question(Startup(texts))
     for own in others.pop("attributes", ()):
         name = own.name.strip().lower()
         texts[name] = (*texts.get(name, ()), own.value)
-    startup = Startup(texts, others.pop("committed_investors", ()))
+    startup = Startup(texts, others.pop("committed_investors", ()), others.pop("ignored_tags", ()))
     filters = {name: others.pop(name) for name in Filters._fields if name in others}
     others.pop("investors", None)
     return Question(startup, Filters(**filters) if filters else None, **others)

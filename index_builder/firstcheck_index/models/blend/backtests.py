@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from firstcheck_index.arrays import Ints
-from firstcheck_index.attributes.definitions import TAG
+from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.errors import Refused
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.events.table import Events
@@ -19,16 +19,18 @@ from firstcheck_index.models.blend.partners import Partners
 from firstcheck_index.models.blend.signals import Signals, Source
 from firstcheck_index.models.rows import block_size
 from firstcheck_index.scoring import COMMITTED, DAMPING, PRIOR, shares
-from firstcheck_index.startup import resolve
+from firstcheck_index.startup import Startup, resolve
 
 MAX_BACKTESTS = 6
 MAX_PAIRS = 10_000
 """Enough for under two hundred weights, so the fit's cost stops growing with the market."""
 SAMPLED_INVESTORS = 600
 TAGS_ONLY = 0.25
-"""The share of startups that give nothing but tags, as many real queries do."""
+"""The share of startups that say only what they do, as many real queries do."""
 FEW_TAGS = 0.5
 """The share of startups that give only one or two of their tags."""
+PITCH_ONLY = 0.3
+"""The share of described startups that give a pitch in the place of tags."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ def backtests(events: Events) -> Iterator[Backtest]:
         chance[pairs.col] = 1
         sample = np.flatnonzero(rng.random(len(chance)) < chance)
 
-        queries = [_as_typed(resolve(events, split.targets[at]).values, rng) for at in targets]
+        queries = [resolve(events, _as_typed(split.targets[at], rng)).values for at in targets]
         asked = {PRIOR: _asked([{0: 1.0}] * len(queries), Activity(history), sample, 1)}
         for name in events.attributes:
             rows = [query.get(name, {}) for query in queries]
@@ -99,17 +101,18 @@ def filling_a_round(backtest: Backtest, weights: Weights) -> Examples | None:
     )
 
 
-def _as_typed(
-    values: Mapping[str, Mapping[int, float]], rng: np.random.Generator
-) -> Mapping[str, Mapping[int, float]]:
+def _as_typed(startup: Startup, rng: np.random.Generator) -> Startup:
     """All that the data says of a startup, cut down to what its founder might type."""
-    tags = values.get(TAG.name, {})
+    texts = dict(startup.texts)
+    tags = list(texts.pop(TAG.name, ()))
+    pitch = texts.pop(PITCH.name, ())
     if rng.random() < FEW_TAGS:
-        tags = {
-            tag: tags[tag] for tag in rng.permutation(list(tags))[: rng.integers(1, 3)].tolist()
-        }
-    others = {} if rng.random() < TAGS_ONLY else values
-    return {**others, TAG.name: tags}
+        tags = [tags[at] for at in rng.permutation(len(tags))[: rng.integers(1, 3)]]
+    if rng.random() < TAGS_ONLY:
+        texts = {}
+    if pitch and rng.random() < PITCH_ONLY:
+        tags = []
+    return Startup({**texts, TAG.name: tags, **({PITCH.name: pitch} if pitch else {})})
 
 
 def _asked(rows: Sequence[Mapping[int, float]], source: Source, sample: Ints, block: int) -> Asked:

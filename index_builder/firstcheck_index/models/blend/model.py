@@ -21,8 +21,12 @@ MIN_PAIRS = 50
 
 def blend(events: Events) -> Rows:
     """Fit on backtests inside the events, then combine the signals of all the events into rows."""
-    used = [name for name, data in events.attributes.items() if data.values]
-    notes = [f"blend has no {name}s to use" for name in events.readers if name not in used]
+    used = [name for name, data in events.attributes.items() if data.has_rows]
+    notes = [
+        f"blend has no {name}s to use"
+        for name, (data, *_) in events.readers.items()
+        if data.attribute.has_rows and not data.values
+    ]
     plain = {PRIOR: ACTIVITY.plain_weights(), **dict.fromkeys(used, AFFINITY.plain_weights())}
     weights, pairs = _fitted(events, plain)
     if not events.dated.any():
