@@ -28,12 +28,13 @@ def demo(
     from firstcheck_client import Client
     from firstcheck_index.events.frame import from_frame
     from firstcheck_index.events.synthetic import synthetic_market
+    from firstcheck_index.events.synthetic_details import with_details
     from firstcheck_index.index import Origin
     from firstcheck_services.listener import Listener
     from firstcheck_services.server import FromEvents, Plan, serving
     from firstcheck_services.stopping import StopSignal
 
-    market = synthetic_market()
+    market = with_details(synthetic_market())
     if save:
         if save.exists():
             raise BadInput(f"{save} exists already; choose another name")
