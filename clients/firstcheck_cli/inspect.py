@@ -24,6 +24,7 @@ def inspect(*files: RequiredFile, reader: Reader = Reader(), as_json: Json = Fal
     busiest = largest(np.bincount(events.investor), _TOP)
     tops = {"investors": [events.investors[investor] for investor in busiest]}
     tops |= {f"{name}s": data.most_used(_TOP) for name, (data, *_) in events.readers.items()}
+    facts = {fact: sum(map(bool, texts)) for fact, texts in events.investors.facts.items()}
     if as_json:
         print_json(
             {
@@ -31,6 +32,7 @@ def inspect(*files: RequiredFile, reader: Reader = Reader(), as_json: Json = Fal
                 "skipped": reading.skipped_by_reason,
                 "rows": reading.rows,
                 **{f"top_{kind}": names for kind, names in tops.items()},
+                "investor_facts": facts,
                 "files": [asdict(sheet) for sheet in reading.sheets],
                 "skipped_rows": [asdict(skipped) for skipped in reading.skipped],
                 "notes": reading.notes,
@@ -46,6 +48,8 @@ def inspect(*files: RequiredFile, reader: Reader = Reader(), as_json: Json = Fal
     say(f"{reading.rows:,} rows gave {describe(events)}")
     for kind, names in tops.items():
         say(f"Top {kind}: {'; '.join(names) or 'none'}")
+    if facts:
+        say(f"Investors' facts: {'; '.join(f'{fact} for {n:,}' for fact, n in facts.items())}")
     for skipped in reading.skipped:
         say()
         say(f"Skipped {skipped.count:,} in {skipped.sheet}: {skipped.reason}")

@@ -86,6 +86,8 @@ class Reader:
     """What splits a cell, as in tags=/ or investor=none."""
     companies: Path | None = None
     """Take tags, stage and region from this file."""
+    investors: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    """Take investors' type, country, city, website and status from this directory."""
     encoding: str | None = None
     """Such as utf-8, cp1252 or gbk."""
     date_order: str | None = None
@@ -106,6 +108,7 @@ class Reader:
             self.encoding,
             self.date_order,
             _by_role("--unit", self.unit),
+            self.investors,
         )
 
 

@@ -2,7 +2,8 @@
 
 A clean frame has a row for each investor in each deal. `investor` and `company` are names and never
 null. `date` is a date. It may have `investor_id`, `company_id`, a Boolean `led`, and for each
-attribute a column of texts, or of lists of texts, under the attribute's role.
+attribute a column of texts, or of lists of texts, under the attribute's role. Columns such as
+`investor.type` hold the investor's `FACTS`.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import BUILT_IN, attributes_among
 from firstcheck_index.entities import Entities, derived_id
 from firstcheck_index.events.days import UNDATED
+from firstcheck_index.events.facts import facts_from
 from firstcheck_index.events.table import Events, event_order
 from firstcheck_index.vocabulary import plain_key
 
@@ -38,6 +40,8 @@ def from_frame(frame: pl.DataFrame) -> Events:
             attributes_among(frame.columns),
         )
         by_name = {data.attribute.name: data for data in attributes}
+    facts = facts_from(frame.with_columns(position=investor), len(investors))
+    investors = Entities(investors.names, investors.ids, facts)
     led = np.bincount(event, _column(frame, "led").cast(pl.Int8).fill_null(0).to_numpy()) > 0
     return Events(
         investors, companies, investor[first], company[first], day[first], by_name, led

@@ -32,6 +32,11 @@ def column_fills(events: Events) -> dict[str, Fill]:
         # Equal sets of texts have equal sums, and few others do.
         sets = data.said @ np.arange(1, len(data.texts) + 1) ** 2
         fills[data.attribute.role] = _fill(sets[sets > 0])
+    fills["lead"] = _fill(events.investor[events.led])
+    for fact, texts in events.investors.facts.items():
+        numbers = {text: number for number, text in enumerate(dict.fromkeys(["", *texts]))}
+        values = np.array([numbers[text] for text in texts])[events.investor]
+        fills[f"investor_{fact}"] = _fill(values[values > 0])
     return fills
 
 

@@ -10,10 +10,10 @@ from firstcheck_index.events.reading.sheets import ITEM_END
 
 _SAMPLE = 300
 YES = r"true|t|yes|y|1(\.0)?|x|✓|是|(co-?)?lead(er| investor)?|led|领投方?"
-_NO = (
+NO = (
     r"false|f|no|n|0(\.0)?|否|follow(er|-?on)?|participa\w+|(co-?)?investor|non-?lead|other|跟投方?"
 )
-_FLAG = f"{YES}|{_NO}"
+_FLAG = f"{YES}|{NO}"
 _NO_NAMES = {
     "yes or no": "true|false|yes|no|是|否",
     "numbers or dates": r"[-+$€£¥~<>\[]?\s*\d[\d\s.,;|:/%+\]-]*",
@@ -38,6 +38,12 @@ def sample_of(cells: pl.Series) -> pl.Series:
 def share(sample: pl.Series, pattern: str) -> float:
     """The share of cells that match a pattern as a whole."""
     return int(sample.str.contains(f"(?i)^({pattern})$").sum()) / max(len(sample), 1)
+
+
+def yes_or_no(cells: pl.Series, yes: str = YES, no: str = NO) -> pl.Series:
+    """True or false for each cell that matches one of the patterns, and null for the others."""
+    is_yes, is_no = (cells.str.contains(f"(?i)^({pattern})$") for pattern in (yes, no))
+    return pl.select(pl.when(is_yes | is_no).then(is_yes)).to_series()
 
 
 def instead_of_names(sample: pl.Series) -> str:

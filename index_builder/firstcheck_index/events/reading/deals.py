@@ -6,7 +6,9 @@ import polars as pl
 
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
+from firstcheck_index.events.reading.investors import facts_of
 from firstcheck_index.events.reading.reshaping import BACKER_ROLES
+from firstcheck_index.events.reading.roles import FACT_ROLES
 from firstcheck_index.events.reading.table import Table
 from firstcheck_index.events.reading.traits import traits_of
 
@@ -35,6 +37,10 @@ def deals_of(table: Table) -> tuple[pl.DataFrame, list[Skipped]]:
 
     backers = backers.filter(reasons.is_null().gather(backers["row"]))
     deals = rows[backers["row"]].hstack(backers.drop("row"))
+    if table.has(*FACT_ROLES):
+        # Beside several investors, nothing tells whose a type or a country is.
+        alone = backers.select(pl.when(pl.col("investor").n_unique().over("row") == 1).then("row"))
+        deals = deals.hstack([facts.gather(alone.to_series()) for facts in facts_of(table)])
     schemes = {
         f"{role}_ids": pl.lit(table.header(f"{role}_id").casefold())
         for role in ("company", "investor")
@@ -51,7 +57,7 @@ def _backers(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     ids = next((lists["name"] for lists in table.lists("investor_id", "nothing")), None)
     if ids is not None and not others and not leads:
         others = [pl.DataFrame({"name": ids, "led": ids.list.eval(pl.element().is_null())})]
-    flagged = table.values("lead_flag", "nothing").str.contains(f"(?i)^({contents.YES})$")
+    flagged = contents.yes_or_no(table.values("lead_flag", "nothing"))
 
     found = []
     for at, lists in enumerate([*others, *leads]):

@@ -4,7 +4,7 @@ import polars as pl
 
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
-from firstcheck_index.events.reading.headers import about_other_matters, meanings_of
+from firstcheck_index.events.reading.headers import about_other_matters
 from firstcheck_index.events.reading.names import names_in
 from firstcheck_index.events.reading.table import Table
 from firstcheck_index.events.reading.vendors import vendor_of
@@ -86,7 +86,7 @@ def _plain_role(table: Table, header: str, sample: pl.Series, investors: pl.Seri
         return ""
     parts = sample.str.extract_all(r"[^,;|+，、；]+").explode().drop_nulls()
     names = names_in(parts, "investor").drop_nulls().str.to_lowercase()
-    meant = any(meaning.role == "investor" for meaning in meanings_of(header))
+    meant = any(meaning.role == "investor" for meaning in table.layout.meanings_of(header))
     # A few cities, sectors or people share their name with an investor.
     known = int(names.unique().is_in(investors.implode()).sum())
     if len(names) and (meant or known > 0.2 * names.n_unique()):

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from firstcheck_index.attributes.columns import Role
 from firstcheck_index.events.reading.roles import OTHER_MATTERS, ROLES
 
 _PREFIX = re.compile(
@@ -44,20 +46,6 @@ def _words(header: str) -> list[str]:
     )
 
 
-def _known_headers() -> dict[str, list[Meaning]]:
-    known: dict[str, list[Meaning]] = {}
-    for name, role in ROLES.items():
-        for looseness, group in enumerate(role.headers.split(" > ")):
-            for header in group.split("|"):
-                meaning = Meaning(name, looseness, header.startswith("+"))
-                known.setdefault(key_of(header), []).append(meaning)
-    return known
-
-
-_KNOWN = _known_headers()
-_LONG = [key for key in _KNOWN if len(key) >= 8]
-
-
 def about_other_matters(header: str) -> bool:
     """Whether a header speaks of a founding, a count or the like, rather than of the deal."""
     return header.strip().startswith("#") or bool(
@@ -65,36 +53,57 @@ def about_other_matters(header: str) -> bool:
     )
 
 
-@lru_cache(maxsize=4096)
-def meanings_of(header: str) -> list[Meaning]:
-    """The roles that a header may have. Its cells decide among them.
+class Layout:
+    """The roles that columns can have in one kind of file.
 
-    >>> [[m.role for m in meanings_of(h)] for h in ("Lead", "HQ (City)", "Founding Date")]
-    [['lead', 'lead_flag'], ['city'], []]
+    If it is `typed`, people fill it in by hand, and its cells are lists however few show that.
     """
-    header = unicodedata.normalize("NFKC", header[:100])
-    if found := _listed(key_of(header)):
+
+    def __init__(self, roles: Mapping[str, Role], *, typed: bool = False) -> None:
+        self.roles = roles
+        self.typed = typed
+        self.meanings_of = lru_cache(maxsize=4096)(self._meanings_of)
+        self._known: dict[str, list[Meaning]] = {}
+        for name, role in roles.items():
+            for looseness, group in enumerate(role.headers.split(" > ")):
+                for header in filter(None, group.split("|")):
+                    meaning = Meaning(name, looseness, header.startswith("+"))
+                    self._known.setdefault(key_of(header), []).append(meaning)
+        self._long = [key for key in self._known if len(key) >= 8]
+
+    def _meanings_of(self, header: str) -> list[Meaning]:
+        """The roles that a header may have. Its cells decide among them.
+
+        >>> headers = ("Lead", "HQ (City)", "Founding Date")
+        >>> [[meaning.role for meaning in FUNDING.meanings_of(it)] for it in headers]
+        [['lead', 'lead_flag'], ['city'], []]
+        """
+        header = unicodedata.normalize("NFKC", header[:100])
+        if found := self._listed(key_of(header)):
+            return found
+        if about_other_matters(" ".join(_BRACKETED.findall(header))):
+            return []
+        key = key_of(_BRACKETED.sub(" ", header))
+        if found := self._listed(key):
+            return found
+        if about_other_matters(header):
+            return []
+        if near := process.extractOne(key, self._long, scorer=OSA.distance, score_cutoff=1):
+            return [replace(it, looseness=it.looseness + _TYPO) for it in self._known[near[0]]]
+        hinted = [name for name, it in self.roles.items() if it.hint and re.search(it.hint, key)]
+        # The later role is the narrower: "Round Lead Investors" also ends in "investor".
+        return [Meaning(name, HINTED) for name in hinted[-1:]]
+
+    def _listed(self, key: str) -> list[Meaning]:
+        """The meanings of a listed header, also with a number in it or a prefix before it."""
+        if key in self._known:
+            return self._known[key]
+        unnumbered = self._known.get(re.sub(r"\d+", "", key), [])
+        found = [replace(it, adds=True) for it in unnumbered if self.roles[it.role].numbered]
+        if not found and _PREFIX.match(key):
+            unprefixed = self._listed(_PREFIX.sub("", key))
+            found = [it for it in unprefixed if self.roles[it.role].prefixed]
         return found
-    if about_other_matters(" ".join(_BRACKETED.findall(header))):
-        return []
-    key = key_of(_BRACKETED.sub(" ", header))
-    if found := _listed(key):
-        return found
-    if about_other_matters(header):
-        return []
-    if near := process.extractOne(key, _LONG, scorer=OSA.distance, score_cutoff=1):
-        return [replace(found, looseness=found.looseness + _TYPO) for found in _KNOWN[near[0]]]
-    hinted = [name for name, role in ROLES.items() if role.hint and re.search(role.hint, key)]
-    # The later role is the narrower: "Round Lead Investors" also ends in "investor".
-    return [Meaning(name, HINTED) for name in hinted[-1:]]
 
 
-def _listed(key: str) -> list[Meaning]:
-    """The meanings of a listed header, also with a number in it or a prefix before it."""
-    if key in _KNOWN:
-        return _KNOWN[key]
-    unnumbered = _KNOWN.get(re.sub(r"\d+", "", key), [])
-    found = [replace(meaning, adds=True) for meaning in unnumbered if ROLES[meaning.role].numbered]
-    if not found and _PREFIX.match(key):
-        found = [m for m in _listed(_PREFIX.sub("", key)) if ROLES[m.role].prefixed]
-    return found
+FUNDING = Layout(ROLES)

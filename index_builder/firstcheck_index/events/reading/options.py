@@ -26,6 +26,8 @@ class ReadOptions:
     """"dmy", "mdy" or "ymd"."""
     units: Mapping[str, str] = field(default_factory=dict)
     """From a role that holds bare numbers to their unit, such as "USD millions"."""
+    investors: Path | None = None
+    aliases: Path | None = None
 
     @property
     def attributes(self) -> list["Attribute"]:

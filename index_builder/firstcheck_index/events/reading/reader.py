@@ -15,6 +15,7 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.events.frame import from_frame
 from firstcheck_index.events.reading.companies import add_traits
 from firstcheck_index.events.reading.deals import Skipped, deals_of
+from firstcheck_index.events.reading.directory import with_directory
 from firstcheck_index.events.reading.doubts import check_deals, unused_column_notes
 from firstcheck_index.events.reading.identity import settle_ids
 from firstcheck_index.events.reading.namesakes import tell_namesakes_apart
@@ -60,6 +61,8 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     deals, skipped = clean_deals(tables, notes)
     events = from_frame(deals)
     _check_categories(events)
+    for directory in tables.directories:
+        events = with_directory(events, directory)
     notes += [note for table in tables.every for note in table.notes]
     notes += _gaps(tables, events)
     sheets = [*map(_understood, tables.every)]
@@ -82,7 +85,7 @@ def clean_deals(tables: Sorted, notes: list[str]) -> tuple[pl.DataFrame, list[Sk
         fault = "names no investor in any row" if parts else "has a header but no rows"
         raise BadInput(f"{first} {fault}" + ", and no other file has a deal" * bool(others))
 
-    deals = pl.concat(parts)
+    deals = pl.concat(parts, how="diagonal")
     for companies in tables.companies:
         deals, unmatched = add_traits(deals, companies)
         if unmatched:

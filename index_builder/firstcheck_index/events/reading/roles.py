@@ -1,8 +1,33 @@
 """The roles that a column can have, each with its headers and what its cells look like."""
 
+import re
+from dataclasses import replace
+
 from firstcheck_index.attributes.columns import Role
 from firstcheck_index.attributes.definitions import BUILT_IN
 
+# As a directory has them. In a funding file, each header starts with "investor".
+_FACT_HEADERS = {
+    "investor_type": "type|类型 > kind|category|class",
+    "investor_country": "country|country code|country name|hq country|国家",
+    "investor_city": "city|hq city|town|城市",
+    "investor_location": "location|hq|headquarters|hq location|headquarters location|origin|所在地",
+    "investor_website": "website|web site|website url|homepage|homepage url|官网|网址"
+    " > domain|web > url",
+    "investor_active": "active|is active|still active > status|operating status|状态",
+    "investor_inactive": "inactive|is inactive|defunct|is defunct",
+}
+
+
+def _of_investor(headers: str) -> str:
+    """The same headers, each with the word for an investor in front."""
+    latin = re.sub(r"(^|\|| > )(?=[a-z])", r"\1investor ", headers)
+    return re.sub(r"\|(?![a-z])", "|投资方", latin)
+
+
+FACT_ROLES = {
+    role: Role(_of_investor(headers), any_will_do=True) for role, headers in _FACT_HEADERS.items()
+}
 ROLES = {
     "investor": Role(
         "investor|investor name|investor list|name of investor|round investor|deal investor"
@@ -69,6 +94,22 @@ ROLES = {
     "month": Role("month|funded month|funding month|deal month|月|月份"),
     "day": Role("day|funded day|funding day|deal day|日"),
     **{name: role for it in BUILT_IN.values() for name, role in it.columns.items()},
+    **FACT_ROLES,
+}
+"""In a funding file."""
+DIRECTORY_ROLES = {
+    "investor": Role(
+        "investor|investor name|投资方|投资机构|机构名称 > name|名称 > firm|firm name|vc|vc name"
+        "|organization|organization name|organisation|organisation name > fund|fund name"
+        " > company|company name",
+        "names",
+    ),
+    "investor_id": ROLES["investor_id"],
+    "row_id": ROLES["row_id"],
+    **{
+        name: replace(role, headers=f"{role.headers} > {_FACT_HEADERS[name]}")
+        for name, role in FACT_ROLES.items()
+    },
 }
 
 OTHER_MATTERS = (

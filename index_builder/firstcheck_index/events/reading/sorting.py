@@ -9,6 +9,7 @@ import polars as pl
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading.columns import find_header
 from firstcheck_index.events.reading.companies import open_companies
+from firstcheck_index.events.reading.directory import open_directory
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reshaping import (
     BACKER_ROLES,
@@ -32,15 +33,19 @@ class Sorted:
     rounds: list[Table]
     """Their columns have been joined to the deals."""
     companies: list[Table]
+    directories: list[Table]
 
     @property
     def every(self) -> list[Table]:
-        return [*self.deals, *self.rounds, *self.companies]
+        return [*self.deals, *self.rounds, *self.companies, *self.directories]
 
 
 def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str]) -> Sorted:
     """Open the sources, each of which must be of some use. What is left out is added to `notes`."""
-    files = [it for it in files_in(sources, notes) if not _is_file(it, options.companies)]
+    others = (options.companies, options.investors, options.aliases)
+    files = [
+        it for it in files_in(sources, notes) if not any(_is_file(it, path) for path in others)
+    ]
     opened = [open_tables(source, options) for source in files or sources]
     tables = [table for found in opened for table in found]
     spare = [table for table in tables if not table.has(*BACKER_ROLES)]
@@ -57,8 +62,9 @@ def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str
                 fill_continuations(one_round_a_row(whole), notes) if len(whole) else whole
             )
 
-    ids = pl.concat(
-        [pl.Series(dtype=pl.String), *(it.raw("company_id")[0] for it in deals.values())]
+    ids, investor_ids = (
+        pl.concat([pl.Series(dtype=pl.String), *(it.raw(role)[0] for it in deals.values())])
+        for role in ("company_id", "investor_id")
     )
     companies = _company_tables([table for table in spare if table not in rounds], ids)
     used = {*deals, *rounds, *companies}
@@ -69,7 +75,8 @@ def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str
             raise BadInput(_lack(max(found, key=lambda table: len(table.columns))))
         notes += [f"left out: {_lack(table)}" for table in found if table not in used]
     given = [open_companies(options.companies, options, ids)] if options.companies else []
-    result = Sorted([*deals.values()], [*rounds], [*companies.values(), *given])
+    listed = [open_directory(options.investors, options, investor_ids)] if options.investors else []
+    result = Sorted([*deals.values()], [*rounds], [*companies.values(), *given], listed)
     for role, header in options.columns.items():
         if header and not any(find_header(table.sheet.header, header) for table in result.every):
             raise BadInput(f"no column is called {header!r}: {tables[0].lacks(role)}")

@@ -1,5 +1,6 @@
 """One sheet, understood: its columns chosen, and each turned into clean values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -9,11 +10,10 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.columns import choose_columns, role_finder
 from firstcheck_index.events.reading.dates import ORDERS, parse_dates
-from firstcheck_index.events.reading.headers import meanings_of
+from firstcheck_index.events.reading.headers import FUNDING, Layout
 from firstcheck_index.events.reading.lists import choose_separators, split_cells
 from firstcheck_index.events.reading.names import names_in
 from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.reading.roles import ROLES
 from firstcheck_index.events.reading.sheets import GLIMPSE, Sheet
 from firstcheck_index.events.reading.sources import Source, read_sheets
 
@@ -24,6 +24,7 @@ class Table:
     columns: dict[str, list[int]]
     """The positions of each role's columns, best first."""
     options: ReadOptions
+    layout: Layout
     separators: dict[str, str] = field(default_factory=dict)
     """What each list column was split at, by header."""
     notes: list[str] = field(default_factory=list)
@@ -52,7 +53,7 @@ class Table:
         """What to tell the user when no column has a role."""
         spare = []
         for header, cells in list(self.unused().items())[:16]:
-            meant = any(meaning.role == role for meaning in meanings_of(header))
+            meant = any(meaning.role == role for meaning in self.layout.meanings_of(header))
             found = meant and contents.instead_of_names(contents.sample_of(cells))
             spare.append(repr(header[:40]) + (f", which holds {found}" if found else ""))
         among = f" (unused: {', '.join(spare[:15])}{', ...' * (len(spare) > 15)})" if spare else ""
@@ -96,7 +97,7 @@ class Table:
         plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
         chosen = choose_separators(cells, kind, plural, shared_deals)
         # Ids may be paths or URLs, and a platform's own values may be as in "Berlin, 2020/21".
-        unsure = "/" if role == "investor_id" else "" if role in ROLES else ",/+&"
+        unsure = "/" if role == "investor_id" else "" if role in self.layout.roles else ",/+&"
         return [name for name in chosen if name.strip() not in {*unsure}]
 
     def dates(self) -> tuple[pl.Series, pl.Series]:
@@ -122,19 +123,32 @@ def clean_values(cells: pl.Series, kind: str) -> pl.Series:
     return cells.replace_strict(distinct, clean, default=None, return_dtype=pl.String)
 
 
-def open_tables(source: Source, options: ReadOptions) -> list[Table]:
+def examples(texts: Sequence[str]) -> str:
+    """How many there are, and the first few, for a note.
+
+    >>> examples(["a", "b", "c", "d"])
+    "4 ('a', 'b', 'c', ...)"
+    """
+    first = ", ".join(repr(text[:60]) for text in texts[:3])
+    return f"{len(texts):,} ({first}{', ...' * (len(texts) > 3)})"
+
+
+def open_tables(source: Source, options: ReadOptions, layout: Layout = FUNDING) -> list[Table]:
     """The sheets of a file or a frame, each with its columns chosen."""
-    _check(options)
-    sheets = read_sheets(source, options.encoding, role_finder(options.columns))
-    return [Table(sheet, choose_columns(sheet, options.columns), options) for sheet in sheets]
+    _check(options, [*layout.roles])
+    sheets = read_sheets(source, options.encoding, role_finder(options.columns, layout))
+    return [
+        Table(sheet, choose_columns(sheet, options.columns, layout), options, layout)
+        for sheet in sheets
+    ]
 
 
-def _check(options: ReadOptions) -> None:
-    own = [it.role for it in options.attributes if it.role not in ROLES] or [f"{OWN_ROLE}NAME"]
+def _check(options: ReadOptions, roles: list[str]) -> None:
+    own = [it.role for it in options.attributes if it.role.startswith(OWN_ROLE)]
     lists = [it.role for it in options.attributes if it.many]
     for flag, given, allowed in (
-        ("--column", options.columns, (*ROLES, *own)),
-        ("--unit", options.units, tuple(ROLES)),
+        ("--column", options.columns, (*roles, *(own or [f"{OWN_ROLE}NAME"]))),
+        ("--unit", options.units, roles),
         ("--separator", options.separators, ("investor", *lists)),
         ("--date-order", [options.date_order] if options.date_order else [], ORDERS),
     ):
