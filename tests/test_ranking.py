@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firstcheck_index import ranking
-from firstcheck_index.portfolios import Portfolio
+from firstcheck_index.records import most_shared
 from firstcheck_index.scoring import add
 
 
@@ -49,4 +49,4 @@ def test_similar_companies_share_the_most_tags(companies, tags):
     bits = {t: sum(1 << at for at, own in enumerate(companies) if t in own) for t in range(6)}
     sharing = [at for at, own in enumerate(companies) if own & tags]
     expected = sorted(sharing, key=lambda at: -len(companies[at] & tags))[:3]
-    assert Portfolio(list(range(len(companies))), bits).most_like(list(tags), 3) == expected
+    assert most_shared(bits, list(tags), 3) == expected

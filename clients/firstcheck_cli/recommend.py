@@ -75,6 +75,16 @@ class ShortlistOptions:
     """Require a deal since then."""
     min_deals: Annotated[int, between(0, 10**9)] = 0
     """Require this many deals."""
+    in_sector: bool = False
+    """Require a company with one of the tags."""
+    leads: bool = False
+    """Require a round that they led."""
+    investor_type: Annotated[Sequence[str], Parameter(metavar="TYPE")] = ()
+    """Require one of these types. Repeatable."""
+    investor_country: Annotated[Sequence[str], Parameter(metavar="COUNTRY")] = ()
+    """Require one of these countries. Repeatable."""
+    only: Investors = ()
+    """Rank just these. Repeatable."""
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -83,6 +93,11 @@ class ShortlistOptions:
             "exclude_investors": self.exclude,
             "active_since": self.active_since,
             "min_deals": self.min_deals,
+            "in_sector": self.in_sector,
+            "leads": self.leads,
+            "investor_types": self.investor_type,
+            "investor_countries": self.investor_country,
+            "only_investors": self.only,
         }
 
 
@@ -92,7 +107,9 @@ def recommend(
     options: ShortlistOptions = ShortlistOptions(),
     reader: Reader = Reader(),
     caller: Caller = Caller(),
+    pitch: Annotated[str, Parameter(metavar="TEXT")] = "",
     tags: Annotated[Sequence[str], Parameter("--tag", metavar="TAG")] = (),
+    ignore_tag: Annotated[Sequence[str], Parameter(metavar="TAG")] = (),
     stage: str = "",
     region: str = "",
     raising: Annotated[str, Parameter(metavar="AMOUNT")] = "",
@@ -105,9 +122,11 @@ def recommend(
     """Rank investors for one startup.
 
     Args:
-        tags: What the startup does. Repeatable.
+        pitch: What the startup does, in a sentence or a paragraph.
+        tags: The same as a tag. Repeatable.
+        ignore_tag: Do not take this tag from the pitch. Repeatable.
         stage: The round that it is raising.
-        region: Where it is.
+        region: Where it is: a city, a state or a country, or several with commas.
         raising: How much, as in $1.5M, €750k or 500万人民币.
         attribute: A value of one of the platform's own attributes. Repeatable.
         committed: Has already said yes. Repeatable.
@@ -119,7 +138,9 @@ def recommend(
     own = [AttributeValue(name=n, value=v) for n, v in pairs("--attribute", "NAME", attribute)]
     ask = partial(
         scorer.open(reader, caller, options.model).recommend,
+        pitch=pitch,
         tags=tags,
+        ignored_tags=ignore_tag,
         stage=stage,
         region=region,
         raising=raising,
@@ -160,13 +181,16 @@ def investor(
     if as_json:
         print_json(as_dict(response))
         return
-    for line in (
-        response.name,
-        shortlist.record(response.facts),
-        shortlist.usual(response.facts),
-        "",
-    ):
-        say(line)
+    facts = response.facts
+    usual = (facts.usual_tags, facts.usual_stages, facts.usual_regions)
+    say(f"{response.name} [{response.id}]")
+    details = {
+        **shortlist.fact_lines(facts),
+        "usual": "\n".join("; ".join(names) for names in usual if names),
+        "with": "; ".join(f"{it.name} ({it.rounds})" for it in response.co_investors),
+    }
+    shortlist.print_details(details)
+    say()
     deals = [(d.date, d.company, d.stage, "; ".join(d.tags)) for d in response.portfolio]
     print_table(("Date", "Company", "Stage", "Tags"), deals)
 

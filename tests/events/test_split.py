@@ -9,6 +9,7 @@ from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.events.synthetic import synthetic_market
 from firstcheck_index.portfolios import Portfolios
+from firstcheck_index.records import Record
 from tests.harness import events_of, startup
 
 
@@ -71,5 +72,7 @@ def test_one_mistyped_year_moves_neither_now_nor_anyones_recent_deals(market, si
     clean, typed = from_frame(market), from_frame(market.with_columns(date=mistyped))
     assert typed.day[-1] > typed.now == clean.now == clean.day[-1]
     for name in market.filter(~in_round.any().over("investor"))["investor"].unique():
-        recent = [Portfolios(e).recent_deals(e.investors.find(name)) for e in (clean, typed)]
+        recent = [
+            Record(Portfolios(e), e.investors.find(name)).recent_deals for e in (clean, typed)
+        ]
         assert recent[0] == recent[1]

@@ -84,6 +84,12 @@ class Attribute:
     """Whether its values have rows. A pitch's words only lead to tags."""
     max_length: int = 300
     """Of a query's text, in characters."""
+    phrase: str = "deal{s} with {name} {value}"
+    """What follows a count in a reason. `s` is the plural's ending."""
+    display: Callable[[str], str] = str
+    """Gives a value as people write it."""
+    ladder: Sequence[str] = ()
+    """Values in their natural order, if they have one."""
 
     @property
     def role(self) -> str:

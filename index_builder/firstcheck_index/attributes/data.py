@@ -45,11 +45,6 @@ class AttributeData:
     def has_rows(self) -> bool:
         return self.attribute.has_rows and len(self.values) > 0
 
-    @property
-    def weights(self) -> Sparse:
-        """Event by value."""
-        return self.said @ self.meanings
-
     @cached_property
     def understand(self) -> Callable[[str], Meaning]:
         """Looks a query's text up. The answers are shared, so never change one."""

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from firstcheck_index.attributes import sizes, words
+from firstcheck_index.attributes import sizes, stages, words
 from firstcheck_index.attributes.amounts import read_amounts
 from firstcheck_index.attributes.attribute import Attribute, by_name
 from firstcheck_index.attributes.columns import Role, first_filled
 from firstcheck_index.attributes.places.finding import PlaceFinder
 from firstcheck_index.attributes.places.levels import expand_places
 from firstcheck_index.attributes.places.spelling import read_places
-from firstcheck_index.attributes.stages import canonical_stage, nearby_stages, read_stages
 from firstcheck_index.errors import BadInput
 
 TAG = Attribute(
@@ -47,10 +46,13 @@ STAGE = Attribute(
             prefixed=True,
         ),
     },
-    read=read_stages,
+    read=stages.read_stages,
     of_round=True,
-    finder=by_name(canonical_stage),
-    nearby=nearby_stages,
+    finder=by_name(stages.canonical_stage),
+    nearby=stages.nearby_stages,
+    phrase="{value} round{s}",
+    display=stages.usual_name,
+    ladder=stages.STAGES,
 )
 REGION = Attribute(
     "region",
@@ -84,6 +86,7 @@ REGION = Attribute(
     expand=expand_places,
     separable=False,
     finder=PlaceFinder,
+    phrase="deal{s} in {value}",
 )
 AMOUNT = Attribute(
     "amount",
@@ -111,6 +114,8 @@ AMOUNT = Attribute(
     of_round=True,
     expand=sizes.expand_sizes,
     finder=sizes.size_finder,
+    phrase="round{s} of {value}",
+    ladder=sizes.SIZE_NAMES,
 )
 CURRENCY = replace(
     AMOUNT,
@@ -119,6 +124,7 @@ CURRENCY = replace(
     expand=sizes.expand_currencies,
     separable=False,
     finder=by_name(sizes.currency_of),
+    phrase="round{s} in {value}",
 )
 PITCH = Attribute(
     "pitch",
@@ -157,7 +163,16 @@ MAX_OWN = 16
 MAX_OWN_VALUES = 5_000
 OWN_ROLE = "attribute."
 """The start of the role of a platform's own attribute, as in "attribute.accelerator"."""
-_RESERVED = ("prior", "activity", "committed", "investor", "company", "attribute")
+_RESERVED = (
+    "prior",
+    "activity",
+    "committed",
+    "investor",
+    "company",
+    "attribute",
+    "investor_type",
+    "investor_country",
+)
 
 
 def attribute_named(name: str) -> Attribute:

@@ -28,7 +28,7 @@ def dollars(usd: float) -> str:
 
 
 # A step is named for the amounts that it has a part in: those between its two neighbours.
-_NAMES = [
+SIZE_NAMES = [
     f"under {dollars(_LADDER[1])}",
     *(
         f"{dollars(low)} to {dollars(high)}"
@@ -62,12 +62,12 @@ def expand_sizes(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
     used = sorted({step for own in steps for step in own})
     positions = {step: position for position, step in enumerate(used)}
     weights = [{positions[step]: weight for step, weight in own.items()} for own in steps]
-    return [_NAMES[step] for step in used], weights
+    return [SIZE_NAMES[step] for step in used], weights
 
 
 def size_finder(values: Vocabulary, meanings: Sparse, deals: Ints) -> Callable[[str], Meaning]:
     """An amount beyond the data's sizes takes the nearest one."""
-    sizes = [_LADDER[_NAMES.index(name)] for name in values.names]
+    sizes = [_LADDER[SIZE_NAMES.index(name)] for name in values.names]
 
     def find(text: str) -> Meaning:
         usd = _asked(text).usd

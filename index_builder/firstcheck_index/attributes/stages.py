@@ -36,6 +36,8 @@ _SPELLINGS = {
     r"|(2nd|second(ary)?|followon)publicoffering|public2ndoffering|(ipo)?上市后"
     r"|(上市公司|新三板)?(定增|定向增发)",
 }
+STAGES = tuple(_SPELLINGS)
+"""The usual stages, earliest first."""
 _DEFINITE = tuple(stage for stage in _SPELLINGS if stage != "venture")
 """The usual stages that say more than that a round took place."""
 _PATTERN = re.compile("|".join(f"(?P<s{i}>{p})" for i, p in enumerate(_SPELLINGS.values())))
@@ -53,7 +55,7 @@ def canonical_stage(spelling: str) -> str:
     """
     found = _PATTERN.fullmatch(_FILLER.sub("", fold(spelling)))
     if found and found.lastgroup:
-        return list(_SPELLINGS)[int(found.lastgroup[1:])]
+        return STAGES[int(found.lastgroup[1:])]
     return spelling.strip()
 
 
@@ -66,14 +68,25 @@ def read_stages(columns: Columns) -> list[str]:
     return texts
 
 
+def usual_name(stage: str) -> str:
+    """A stage as people write it.
+
+    >>> [usual_name(stage) for stage in ("pre-series-a", "series-c+", "post-ipo", "ICO")]
+    ['Pre-Series A', 'Series C+', 'Post-IPO', 'ICO']
+    """
+    if stage not in STAGES:
+        return stage
+    return re.sub("(?<=Series)-|(?<=Private)-", " ", stage.title()).replace("Ipo", "IPO")
+
+
 def nearby_stages(spelling: str, known: Sequence[str]) -> list[str]:
     """For a usual stage that the data lacks, the closest ones that it has.
 
     >>> nearby_stages("Seed round", ["series-b", "angel", "series-a"])
     ['angel', 'series-a']
     """
-    ladder, stage = list(_SPELLINGS), canonical_stage(spelling)
-    if stage not in ladder:
+    stage = canonical_stage(spelling)
+    if stage not in STAGES:
         return []
-    present = [other for other in ladder if other in known]
-    return sorted(present, key=lambda other: abs(ladder.index(other) - ladder.index(stage)))[:2]
+    present = [other for other in STAGES if other in known]
+    return sorted(present, key=lambda other: abs(STAGES.index(other) - STAGES.index(stage)))[:2]

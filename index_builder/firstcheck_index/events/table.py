@@ -90,13 +90,34 @@ class Events:
 
     def company_values(self, name: str) -> Sparse:
         """Company by value of an attribute: 1 if any event of the company has it."""
-        owner = counts(self.company, np.arange(len(self)), (len(self.companies), len(self)))
-        return binary(owner @ self.attributes[name].weights)
+        if name not in self._company_values:
+            owner = counts(self.company, np.arange(len(self)), (len(self.companies), len(self)))
+            data = self.attributes[name]
+            self._company_values[name] = binary(owner @ data.said @ data.meanings)
+        return self._company_values[name]
 
-    def deal_values(self, name: str) -> Sparse:
-        """Event by value of an attribute: its weight. A lasting one holds for the whole company."""
+    @cached_property
+    def _company_values(self) -> dict[str, Sparse]:
+        return {}
+
+    def deal_values(self, name: str, events: Ints | None = None) -> Sparse:
+        """Event by value of an attribute: its weight. Of all events, or of some.
+
+        A lasting attribute holds for every event of the company.
+        """
         data = self.attributes[name]
-        return self.company_values(name)[self.company] if data.attribute.lasting else data.weights
+        if data.attribute.lasting:
+            return self.company_values(name)[
+                self.company if events is None else self.company[events]
+            ]
+        return (data.said if events is None else data.said[events]) @ data.meanings
+
+    def deals_at(self, name: str) -> Ints:
+        """The number of events at each value of an attribute."""
+        data = self.attributes[name]
+        if data.attribute.lasting:
+            return np.asarray(np.bincount(self.company) @ self.company_values(name), np.int64)
+        return data.deals()
 
     @property
     def tags(self) -> Vocabulary:
@@ -107,9 +128,9 @@ class Events:
         """The attribute that says what a company does: tags, or topics in data without them."""
         return TOPIC.name if self.attributes[TOPIC.name].values else TAG.name
 
-    @cached_property
+    @property
     def company_sector(self) -> Sparse:
-        return self.company_tag if self.sector == TAG.name else self.company_values(self.sector)
+        return self.company_values(self.sector)
 
     @cached_property
     def pitch_reader(self) -> PitchReader:
@@ -122,7 +143,7 @@ class Events:
         shape = (len(self.investors), len(self.companies))
         return binary(counts(self.investor, self.company, shape))
 
-    @cached_property
+    @property
     def company_tag(self) -> Sparse:
         return self.company_values(TAG.name)
 

@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from firstcheck_index.attributes.definitions import PITCH, TAG
+from firstcheck_index.errors import BadInput
 from firstcheck_index.ranking import Row, mean_ranks, placements, top
 from firstcheck_index.scoring import Terms, add, terms_of
 from firstcheck_index.startup import Query, Startup, each, every, resolve
@@ -34,6 +38,8 @@ class Shortlist(NamedTuple):
     rows: list[Row]
     backed: Mapping[int, list[int]]
     """For each investor who has backed some of the competitors, which ones."""
+    inactive: Sequence[int]
+    """Those of `only_investors` who were left out as no longer active."""
 
 
 def recommend(served: Served, question: Question, start: int, end: int) -> Shortlist:
@@ -49,17 +55,33 @@ def recommend(served: Served, question: Question, start: int, end: int) -> Short
     backed = _backed(served, question, query) if question.competitors else {}
 
     summed, weights = rows, terms.weights
-    if question.filters:
+    inactive: Sequence[int] = ()
+    if question.filters or len(served.filters.inactive):
+        masks, inactive = _filter(served, question, query)
         # A filter's row adds nothing at any weight, and the last one costs no rescaling.
-        summed, weights = [*rows, served.filters.row(question.filters)], [*weights, weights[-1]]
+        summed, weights = [*rows, *masks], [*weights, *weights[-1:] * len(masks)]
     investors, scores = top(summed, weights, end + len(left_out) + 1)
     if left_out:
         kept = [at for at, investor in enumerate(investors) if investor not in left_out]
         investors, scores = [investors[at] for at in kept], [scores[at] for at in kept]
     more = len(investors) > end
     return Shortlist(
-        investors[start:end], scores[start:end], more, model, query, terms, rows, backed
+        investors[start:end], scores[start:end], more, model, query, terms, rows, backed, inactive
     )
+
+
+def _filter(served: Served, question: Question, query: Query) -> tuple[list[Row], list[int]]:
+    """The filters' rows, and the inactive among the investors who were asked for by name."""
+    filters, texts = question.filters or Filters(), question.startup.texts
+    masks = served.filters.rows(filters, query)
+    if filters.in_sector and not (texts.get(TAG.name) or texts.get(PITCH.name)):
+        raise BadInput("the filter in_sector needs a tag or a pitch")
+    if not filters.only_investors:
+        return masks, []
+    only = each(served.events, "investor", filters.only_investors, query.unknown)
+    return [*masks, served.filters.only([only])], np.intersect1d(
+        only, served.filters.inactive
+    ).tolist()
 
 
 def _left_out(served: Served, question: Question, query: Query) -> set[int]:

@@ -12,7 +12,7 @@ from firstcheck_services.scorer.recommend import Question
 
 T = TypeVar("T")
 MAX_NAMES = 64
-_LONGER_LISTS = {"exclude_investors": 1_000, "investors": 20_000}
+_LONGER_LISTS = {"exclude_investors": 1_000, "only_investors": 1_000, "investors": 20_000}
 _ATTRIBUTE_OF = {
     attribute.field: attribute for attribute in BUILT_IN.values() if not attribute.source
 }

@@ -1,7 +1,7 @@
 """One index version, loaded and ready to answer."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
 
 from firstcheck_index.errors import NotFound
@@ -13,6 +13,7 @@ from firstcheck_index.scoring import PRIOR, Fetch, Layout, RowKey
 from firstcheck_services import metrics
 from firstcheck_services.scorer.cache import CachedRows, RowCache
 from firstcheck_services.scorer.filters import FilterRows
+from firstcheck_services.scorer.notes import thin_note
 from firstcheck_services.scorer.profiles import Profiles
 from firstcheck_services.scorer.suggestions import Suggester, searches_of
 
@@ -54,8 +55,10 @@ class Served:
         self.cache = cache
         self.portfolios = Portfolios(index.events)
         self.profiles = Profiles(self.portfolios)
-        self.searches = searches_of(index.events)
         self.filters = FilterRows(self.portfolios, cache)
+        self.searches = searches_of(index.events, self.filters)
+        self.deals_at = lru_cache(maxsize=None)(index.events.deals_at)
+        self.thin_note = lru_cache(maxsize=16_384)(partial(thin_note, index.events, self.deals_at))
         self.models = {
             name: ServedModel(name, info.layout, index.fetchers[name], cache)
             for name, info in index.models.items()

@@ -1,14 +1,12 @@
 """ScorerService's methods, from request to response. gRPC, HTTP and LocalClient all call these."""
 
-from datetime import UTC, datetime
-
 from firstcheck.v1 import scorer_pb2 as pb
-from firstcheck_index.attributes.definitions import REGION, STAGE
-from firstcheck_index.errors import BadInput, NotFound
+from firstcheck_index.errors import BadInput, NotFound, Refused
 from firstcheck_index.startup import MAX_TEXT
 from firstcheck_services import metrics
 from firstcheck_services.scorer import responses
-from firstcheck_services.scorer.paging import MAX_PAGE_SIZE, Page, page_of
+from firstcheck_services.scorer.descriptions import describe_index, describe_match
+from firstcheck_services.scorer.paging import Page, page_of
 from firstcheck_services.scorer.profiles import deal_with_tags
 from firstcheck_services.scorer.recommend import rank, recommend
 from firstcheck_services.scorer.requests import limited, question_of
@@ -16,6 +14,7 @@ from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.suggestions import Suggester
 from firstcheck_services.scorer.versions import Versions
 
+CO_INVESTORS = 10
 MAX_MATCHES = 100
 MAX_BATCH = 1_000
 MAX_BATCH_INVESTORS = 20_000
@@ -50,7 +49,7 @@ class Scorer:
                     raise BadInput("a batch gives first pages only; send page tokens to Recommend")
                 page = page_of(request, 10)
                 _answer(served, request, page, response.responses.add(), suggester)
-            except (BadInput, NotFound) as error:
+            except (BadInput, NotFound, Refused) as error:
                 raise type(error)(f"requests[{number}]: {error}") from None
         return response
 
@@ -88,50 +87,30 @@ class Scorer:
         served = self._versions.current()
         search = served.searches(request.kind)
         text = served.events.aliases.renamed(request.kind, request.text[:MAX_TEXT])
-        response = pb.SearchResponse(index_version=served.version)
-        responses.add_matches(response, search, search.find(text, request.limit or 10))
-        return response
+        matches = [describe_match(search, at) for at in search.find(text, request.limit or 10)]
+        return pb.SearchResponse(matches=matches, index_version=served.version)
 
     def GetInvestor(self, request: pb.GetInvestorRequest) -> pb.GetInvestorResponse:
         page = page_of(request, 100)
         served = self._served(page)
         investor = served.suggester().investor_named(request.name)
-        deals, end = served.portfolios.events_of(investor), page.offset + page.size
+        profile, names = served.profiles.of(investor), served.events.investors
+        deals, end = profile.record.deals, page.offset + page.size
         return pb.GetInvestorResponse(
-            name=served.events.investors[investor],
-            id=served.events.investors.ids[investor],
-            facts=served.profiles.of(investor).facts,
+            name=names[investor],
+            id=names.ids[investor],
+            facts=profile.facts,
+            co_investors=[
+                pb.CoInvestor(name=names[other], id=names.ids[other], rounds=rounds)
+                for other, rounds in profile.record.co_investors(CO_INVESTORS)
+            ],
             portfolio=[deal_with_tags(served.events, deal) for deal in deals[page.offset : end]],
             next_page_token=page.next_token(served.version, len(deals) > end),
             index_version=served.version,
         )
 
     def GetIndex(self, request: pb.GetIndexRequest) -> pb.GetIndexResponse:
-        served = self._versions.current()
-        index, events = served.index, served.events
-        values = {name: data.most_used(MAX_PAGE_SIZE) for name, data in events.attributes.items()}
-        attributes = [
-            pb.AttributeInfo(
-                name=name,
-                field=data.attribute.field,
-                many=data.attribute.many,
-                values=values[name],
-            )
-            for name, (data, *_) in events.readers.items()
-            if data.texts
-        ]
-        return pb.GetIndexResponse(
-            index_version=index.version,
-            built_at=datetime.fromtimestamp(index.built_at, UTC).isoformat(timespec="seconds"),
-            **events.summary(),
-            until=index.origin.until,
-            models=list(index.models),
-            stages=values[STAGE.name],
-            regions=values[REGION.name],
-            attributes=attributes,
-            sources=index.origin.sources,
-            notes=[note for model in index.models.values() for note in model.notes],
-        )
+        return describe_index(self._versions.current())
 
 
 def _answer(
@@ -151,5 +130,6 @@ def _answer(
     if shortlist.query.unknown:
         suggester = suggester or served.suggester()
         for unknown in shortlist.query.unknown:
-            responses.add_unknown(response, served.events, unknown, suggester)
+            responses.add_unknown(response, served, unknown, suggester)
         metrics.UNKNOWN_TAGS.inc(len(response.unknown_tags))
+    responses.add_notes(response, served, shortlist)

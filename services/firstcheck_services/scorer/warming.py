@@ -23,7 +23,7 @@ def warm(served: Served, pause: Pause = no_pause) -> None:
     Where rows would have to be computed, other models than the default wait for a call.
     """
     stored, capacity = served.index.stored, served.cache.capacity
-    served.events.investors.find("")  # The first look-up indexes the names.
+    _index_names(served, pause)
     loaded = 0
     for model in served.models.values() if stored else [served.default_model]:
         pause()
@@ -44,11 +44,23 @@ def warm(served: Served, pause: Pause = no_pause) -> None:
                 return  # The cache is full of rows that are needed more.
 
 
+def _index_names(served: Served, pause: Pause) -> None:
+    """The first look-up of each sort builds its tables, which no call should wait for."""
+    events = served.events
+    events.investors.find("")
+    for data, *_ in events.readers.values():
+        pause()
+        if data.has_rows:
+            data.understand(data.texts[0])
+    pause()
+    events.pitch_reader.read("")
+
+
 def _needs(served: Served, model: ServedModel, bonus: float) -> dict[RowKey, float]:
     """A row is needed as often as deals have its value, and the prior by nearly every call."""
     needs = {(PRIOR, 0): inf}
     for name in model.layout.attributes:
-        shares = served.events.attributes[name].deals() / len(served.events)
+        shares = served.deals_at(name) / len(served.events)
         needs |= {(name, at): bonus + share for at, share in enumerate(shares.tolist())}
     return needs
 

@@ -1,0 +1,62 @@
+"""Messages that describe an index version and the names in it."""
+
+from datetime import UTC, datetime
+
+from firstcheck.v1 import scorer_pb2 as pb
+from firstcheck_index.arrays import largest
+from firstcheck_index.attributes.definitions import PITCH, REGION, STAGE
+from firstcheck_index.entities import Entities
+from firstcheck_index.search import Search
+from firstcheck_services.scorer.served import Served
+
+MAX_LISTED = 1_000
+
+
+def describe_index(served: Served) -> pb.GetIndexResponse:
+    index, events = served.index, served.events
+    # Tags' own names are enough to understand a pitch by.
+    askable = [
+        n
+        for n in events.readers
+        if events.attributes[events.sector if n == PITCH.name else n].values
+    ]
+    return pb.GetIndexResponse(
+        index_version=index.version,
+        built_at=datetime.fromtimestamp(index.built_at, UTC).isoformat(timespec="seconds"),
+        **events.summary(),
+        until=index.origin.until,
+        models=list(index.models),
+        stages=events.attributes[STAGE.name].most_used(MAX_LISTED),
+        regions=events.attributes[REGION.name].most_used(MAX_LISTED),
+        sources=index.origin.sources,
+        notes=[note for model in index.models.values() for note in model.notes],
+        attributes=[_describe_attribute(served, name) for name in askable],
+        filters=served.filters.supported,
+        investor_types=served.filters.types.values.names[:MAX_LISTED],
+        investor_countries=served.filters.countries.values.names[:MAX_LISTED],
+    )
+
+
+def _describe_attribute(served: Served, name: str) -> pb.AttributeInfo:
+    data = served.events.attributes[name]
+    attribute = data.attribute
+    info = pb.AttributeInfo(name=name, field=attribute.field, many=attribute.many)
+    if data.has_rows:
+        deals, steps = served.deals_at(name), {it: at for at, it in enumerate(attribute.ladder)}
+        for at in sorted(
+            largest(deals, MAX_LISTED), key=lambda at: steps.get(data.values[at], len(steps))
+        ):
+            info.values.append(data.values[at])
+            info.labels.append(attribute.display(data.values[at]))
+            info.deals.append(deals[at])
+    return info
+
+
+def describe_match(search: Search, position: int) -> pb.Match:
+    names = search.vocabulary
+    return pb.Match(
+        name=names[position],
+        id=names.ids[position] if isinstance(names, Entities) else "",
+        reference=names.reference(position),
+        count=search.sizes[position],
+    )

@@ -1,0 +1,51 @@
+"""What the reader of an answer should know, as sentences."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from firstcheck_index.arrays import Ints
+from firstcheck_index.attributes.definitions import PITCH
+from firstcheck_index.events.table import Events
+from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey
+from firstcheck_index.startup import Unknown
+from firstcheck_services.scorer.wording import counted, listed
+
+if TYPE_CHECKING:
+    from firstcheck_services.scorer.recommend import Shortlist
+
+FEW_DEALS = 10
+
+
+def unknown_note(events: Events, unknown: Unknown, suggestions: Sequence[str]) -> str:
+    kind, text = unknown.kind.replace("_", " "), unknown.text[:80]
+    if unknown.kind == PITCH.name:
+        return "nothing in the data matches the pitch; add a tag, or say it in other words"
+    if unknown.kind in events.attributes and not events.attributes[unknown.kind].values:
+        return f"ignored the {kind} {text!r}, since this data has no {kind}s"
+    fault = "ambiguous" if unknown.candidates else "unknown"
+    hint = f"; did you mean {' or '.join(map(repr, suggestions))}?" if suggestions else ""
+    return f"ignored the {fault} {kind} {text!r}{hint}"
+
+
+def thin_note(events: Events, deals_at: Callable[[str], Ints], key: RowKey) -> str:
+    """A note if a value has too few deals to say much, or else nothing."""
+    kind, position = key
+    if kind in (PRIOR, COMMITTED) or (deals := int(deals_at(kind)[position])) >= FEW_DEALS:
+        return ""
+    data = events.attributes[kind]
+    value = data.attribute.display(data.values[position])
+    return f"the {kind} {value!r} rests on only {counted(deals, 'deal')}"
+
+
+def list_notes(events: Events, shortlist: "Shortlist") -> list[str]:
+    """Notes on the list as a whole."""
+    notes = []
+    if events.sector not in shortlist.query.values:
+        basis = "activity and the other inputs" if shortlist.model.layout.blended else "popularity"
+        notes.append(f"no known tag, so this ranks by {basis}")
+    if shortlist.inactive:
+        names = listed([events.investors[investor] for investor in shortlist.inactive])
+        notes.append(f"left out as no longer active: {names}")
+    if not shortlist.investors:
+        notes.append("no investor passes the filters")
+    return notes

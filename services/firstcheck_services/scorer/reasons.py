@@ -1,0 +1,104 @@
+"""Why an investor is on a list, in sentences that are written from its real counts."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from firstcheck_index.arrays import Ints
+from firstcheck_index.events.days import UNDATED, to_date
+from firstcheck_index.events.table import Events
+from firstcheck_index.records import Record, Tally
+from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey, Terms
+from firstcheck_services.scorer.wording import counted, listed
+
+_MOST_SECTORS = 3
+_NEARLY_ALL = 0.8
+"""A value with this share of all deals, such as the market's own country, is no reason."""
+_DECISIVE = 0.25
+"""In log odds. A smaller part of a score is not why an investor is on the list."""
+
+
+class Evidence(NamedTuple):
+    """An investor's deals for one term."""
+
+    deals: int
+    sentence: str
+
+
+def evidence_of(events: Events, record: Record, key: RowKey) -> Evidence:
+    kind, position = key
+    if kind == PRIOR:
+        return Evidence(len(record.deals), "")
+    if kind == COMMITTED:
+        return _with_partner(events, record, position)
+    data, tally = events.attributes[kind], record.tallies(kind).get(position, Tally())
+    value = data.attribute.display(data.values[position])
+    if kind == events.sector:
+        companies = counted(tally.companies, f"{value} company", f"{value} companies")
+        if tally.last_day != UNDATED:
+            latest = ", the latest" if tally.companies > 1 else ","
+            companies += f"{latest} in {to_date(tally.last_day).year}"
+        return Evidence(tally.deals, companies)
+    phrase = data.attribute.phrase.format(s="s" * (tally.deals != 1), name=kind, value=value)
+    return Evidence(tally.deals, f"{tally.deals:,} {phrase}" if tally.deals else f"No {phrase}")
+
+
+def _with_partner(events: Events, record: Record, partner: int) -> Evidence:
+    rounds, companies = record.shared_with(partner)
+    who = f"{events.investors[partner]}, who has said yes"
+    names = listed([events.companies[company] for company in dict.fromkeys(rounds or companies)])
+    if rounds:
+        return Evidence(len(rounds), f"{counted(len(rounds), 'round')} with {who}: {names}")
+    return Evidence(0, f"Backed {names} in another round than {who}" if companies else "")
+
+
+class Reasons:
+    """Chooses among an investor's evidence for one query's terms."""
+
+    def __init__(
+        self, events: Events, terms: Terms, deals_at: Callable[[str], Ints], blended: bool
+    ) -> None:
+        """`deals_at` gives an attribute's number of deals at each value."""
+        keys, weights = terms
+        groups: dict[str, list[int]] = {}
+        # Of an attribute's terms, the heaviest speaks for it; of a place's, the narrowest.
+        for at in sorted(range(len(keys)), key=lambda at: (-weights[at], -keys[at][1])):
+            kind, position = keys[at]
+            group = groups.setdefault(kind, [])
+            backup = group and kind not in (events.sector, COMMITTED)
+            if not (backup and deals_at(kind)[position] > _NEARLY_ALL * len(events)):
+                group.append(at)
+        groups.pop(PRIOR, None)
+        self._partners = groups.pop(COMMITTED, [])
+        self._sectors = groups.pop(events.sector, [])
+        self._others = sorted(groups.values(), key=min)
+        self._weights, self._blended = weights, blended
+        values = events.attributes[events.sector].values
+        self._sector_names = [values[keys[at][1]] for at in self._sectors]
+
+    def of(self, evidence: Sequence[Evidence], parts: Sequence[float]) -> list[str]:
+        """The sentences for an investor, given its evidence and its part of the score by term."""
+        partners = [at for at in self._partners if evidence[at].sentence]
+        sectors = [at for at in self._sectors if evidence[at].deals]
+        if len(sectors) > 1:
+            sectors.sort(key=lambda at: -self._weights[at] * evidence[at].deals)
+        others = []
+        for group in self._others:
+            for at in group:
+                if evidence[at].deals:
+                    break
+            else:
+                at = group[0]
+            others.append(at)
+        if sectors or not self._sectors:
+            return [evidence[at].sentence for at in (*partners, *sectors[:_MOST_SECTORS], *others)]
+
+        lack = f"No {listed(self._sector_names, 'or')} deals"
+        if self._blended:
+            supported = [at for at in (*partners, *others) if evidence[at].deals]
+            best = max(supported, key=parts.__getitem__, default=None)
+            if best is None or parts[best] < _DECISIVE:
+                lack += "; here because of its overall activity"
+            else:
+                lack += f"; here because of its {evidence[best].sentence}"
+                partners, others = ([at for at in it if at != best] for it in (partners, others))
+        return [lack, *(evidence[at].sentence for at in (*partners, *others))]
