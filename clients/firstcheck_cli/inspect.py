@@ -1,10 +1,16 @@
 """`firstcheck inspect`."""
 
+import csv
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from firstcheck_cli.options import Json, Reader, RequiredFile
 from firstcheck_cli.output import note, print_json, print_table, say
+from firstcheck_index.errors import BadInput
+from firstcheck_index.spreadsheets import guarded
 
 if TYPE_CHECKING:
     from firstcheck_index.events.table import Events
@@ -12,15 +18,28 @@ if TYPE_CHECKING:
 _TOP = 10
 
 
-def inspect(*files: RequiredFile, reader: Reader = Reader(), as_json: Json = False) -> None:
-    """Show how funding files are understood."""
+def inspect(
+    *files: RequiredFile,
+    reader: Reader = Reader(),
+    draft_aliases: Annotated[Path | None, Parameter(metavar="FILE.csv")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show how funding files are understood.
+
+    Args:
+        draft_aliases: Write likely duplicates to this new file, to check and give to --aliases.
+    """
     import numpy as np
 
     from firstcheck_index.arrays import largest
     from firstcheck_index.events.reading.reader import read_events
 
+    if draft_aliases and draft_aliases.exists():
+        raise BadInput(f"{draft_aliases} exists already; choose another name")
     reading = read_events(files, reader.options)
     events = reading.events
+    if draft_aliases:
+        _write_draft(events, draft_aliases)
     busiest = largest(np.bincount(events.investor), _TOP)
     tops = {"investors": [events.investors[investor] for investor in busiest]}
     tops |= {f"{name}s": data.most_used(_TOP) for name, (data, *_) in events.readers.items()}
@@ -57,6 +76,19 @@ def inspect(*files: RequiredFile, reader: Reader = Reader(), as_json: Json = Fal
             say(f"  line {line}: {text}")
     for text in reading.notes:
         note(text)
+
+
+def _write_draft(events: "Events", path: Path) -> None:
+    from firstcheck_index.events.duplicates import Duplicate, likely_duplicates
+
+    rows = [
+        it._replace(alias=guarded(it.alias), name=guarded(it.name))
+        for it in likely_duplicates(events)
+    ]
+    # Without a byte-order mark, Excel garbles accents and Chinese.
+    with path.open("x", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([Duplicate._fields, *rows])
+    note(f"wrote {len(rows):,} likely duplicates to {path}; delete the wrong ones before using it")
 
 
 def describe(events: "Events") -> str:

@@ -88,6 +88,8 @@ class Reader:
     """Take tags, stage and region from this file."""
     investors: Annotated[Path | None, Parameter(metavar="FILE")] = None
     """Take investors' type, country, city, website and status from this directory."""
+    aliases: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    """Merge names as this file says. Its columns are kind, alias and name."""
     encoding: str | None = None
     """Such as utf-8, cp1252 or gbk."""
     date_order: str | None = None
@@ -109,6 +111,7 @@ class Reader:
             self.date_order,
             _by_role("--unit", self.unit),
             self.investors,
+            self.aliases,
         )
 
 

@@ -22,4 +22,6 @@ class Aliases:
             return text
         if kind != "region" or plain_key(text) in names:
             return names.get(plain_key(text), text)
-        return ", ".join(names.get(plain_key(part), part.strip()) for part in text.split(","))
+        *narrower, widest = (names.get(plain_key(part), part.strip()) for part in text.split(","))
+        # A name may bring the places around it, but those that the text has come first.
+        return ", ".join([*(part.partition(",")[0] for part in narrower), widest])

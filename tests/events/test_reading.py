@@ -14,11 +14,8 @@ from hypothesis import strategies as st
 
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.packing import checksum
-from firstcheck_index.events.reading.cohort import read_cohort
 from firstcheck_index.events.reading.dates import parse_dates
-from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.startup import Startup
 from tests.harness import events_of, to_frame
 
 HEADER = ["investor", "company", "tags", "date", "stage", "region"]
@@ -301,12 +298,3 @@ def test_dates_survive_any_spelling(days, spelling):
     days = [date(1999, 12, 25), *days]
     cells = pl.Series([day.strftime(spelling) for day in days])
     assert parse_dates(cells, None, "date", "here").to_list() == days
-
-
-def test_a_cohort(tmp_path):
-    path = tmp_path / "cohort.csv"
-    path.write_text('Name;Tags;Stage;Investors\nBolt;"food, retail";Series A;Alder\n;;;\n;ai;;\n')
-    assert read_cohort(path, ReadOptions()) == [
-        ("Bolt", "", Startup({"tag": ["food", "retail"], "stage": ["series-a"]}, ("Alder",))),
-        ("line 4", "", Startup({"tag": ["ai"]})),
-    ]

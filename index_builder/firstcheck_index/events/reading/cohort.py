@@ -1,16 +1,68 @@
 """A cohort: a file with one startup a row, each of which wants a shortlist."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from firstcheck_index.attributes.definitions import OWN_ROLE
+import polars as pl
+
+from firstcheck_index.attributes.columns import Role
+from firstcheck_index.attributes.definitions import AMOUNT, BUILT_IN, OWN_ROLE
+from firstcheck_index.attributes.sizes import currency_of
 from firstcheck_index.errors import BadInput
+from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.companies import open_companies
+from firstcheck_index.events.reading.dates import parse_dates
+from firstcheck_index.events.reading.headers import Layout
 from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.events.reading.roles import ROLES
 from firstcheck_index.events.reading.sources import Source
+from firstcheck_index.events.reading.table import Table
 from firstcheck_index.events.reading.traits import traits_of
 from firstcheck_index.startup import Startup
+
+# Each of these roles is the request's field of the same name, which is also one of its headers.
+_LISTS = {
+    "committed_investors": (
+        "investor",
+        "+committed|+commitment|+said yes|+confirmed investor|+existing investor|+current investor"
+        "|+已确认投资方|+现有投资方",
+    ),
+    "competitors": ("company", "+competition|+rival|+competitor name|+竞争对手|+竞品"),
+    "exclude_investors": (
+        "investor",
+        "+exclude|+excluded|+exclusion|+excluded investor|+investor to exclude|+avoid"
+        "|+avoid investor|+investor to avoid|+do not contact|+blocked investor|+passed"
+        "|+passed investor|+排除",
+    ),
+    "only_investors": ("investor", "+only|+only these|+only these investor|+target investor"),
+    "investor_types": ("nothing", "+type of investor"),
+    "investor_countries": ("nothing", "+investor country code"),
+    "ignored_tags": ("label", "+ignore tag"),
+}
+"""The kind of names in each list, and its other headers."""
+_SWITCHES = {
+    "in_sector": "in sector only|in my sector",
+    "leads": "leads only|only leads|must lead|needs lead",
+    "exclude_competitor_investors": "avoid competitor investor",
+}
+_BACKERS = ("committed_investors", "investor", "lead")
+_LAYOUT = Layout(
+    {
+        **{name: ROLES[name] for name in ("company", "company_id", "row_id", "investor", "lead")},
+        **{name: role for it in BUILT_IN.values() for name, role in it.columns.items()},
+        **{
+            name: Role(f"+{name}|{headers}", "names", strict=True, numbered=True)
+            for name, (_, headers) in _LISTS.items()
+        },
+        **{name: Role(f"{name}|{headers}", "flags") for name, headers in _SWITCHES.items()},
+        "active_since": Role("active since"),
+        "min_deals": Role("min deals|minimum deals"),
+    },
+    typed=True,
+)
+_LEFT_BLANK = r"(?i)^(\W*|n/?a|none( yet)?|no|nan|null|无|暂无)$"
+"""Such a cell says that there is nothing. One such as "tbd" says that something is missing."""
 
 
 class Member(NamedTuple):
@@ -18,37 +70,98 @@ class Member(NamedTuple):
     id: str
     """Its own id in the file, if it has one."""
     startup: Startup
+    fields: Mapping[str, Any] = {}
+    """What else its row asks for, such as filters, by the request's fields."""
+    unread: Sequence[str] = ()
+    """A sentence for each of its cells that could not be read."""
 
 
 def read_cohort(
-    source: Source, options: ReadOptions, own: Sequence[str] = (), shared: bool = False
+    source: Source,
+    options: ReadOptions,
+    own: Sequence[str] = (),
+    shared: bool = False,
+    notes: list[str] | None = None,
 ) -> list[Member]:
-    """The startups of a file. Investors there have said yes.
+    """The startups of a file. The columns and cells that go unused are added to `notes`.
 
     `own` names the index's own attributes, each of which is read from a column of that name. If the
-    options are `shared` with the funding files, only their headers for those attributes count.
+    options are `shared` with the funding files, only those headers and the date order count.
     """
     if shared:
-        options = ReadOptions({r: h for r, h in options.columns.items() if r.startswith(OWN_ROLE)})
+        named = {role: it for role, it in options.columns.items() if role.startswith(OWN_ROLE)}
+        options = ReadOptions(named, date_order=options.date_order)
     options = replace(options, columns={**{OWN_ROLE + it: it for it in own}, **options.columns})
-    table = open_companies(source, options)
+    table = open_companies(source, options, layout=_LAYOUT)
     sheet = table.sheet
     for line, fault in sheet.broken.items():
         raise BadInput(f"{sheet.name} line {line} has {fault}; quote its lists")
-    lists = [*table.lists("investor", "investor"), *table.lists("lead", "investor")]
-    backers = [column["name"].to_list() for column in lists]
-    cohort = []
-    for at, row in enumerate(traits_of(table).iter_rows(named=True)):
-        committed = tuple(filter(None, (name for column in backers for name in column[at] or ())))
-        texts = {}
-        for attribute in options.attributes:
-            cell = row[attribute.role]
-            if given := list(filter(None, cell if attribute.many else [cell])):
-                texts[attribute.name] = given
-        own_id = row["company_id"] or ""
-        if row["company"] or own_id or texts or committed:
-            name = row["company"] or own_id or f"line {sheet.lines[at]}"
-            cohort.append(Member(name, own_id, Startup(texts, committed)))
+
+    rows = traits_of(table).with_columns(**_requests(table))
+    rows = rows.with_columns(_sizable(rows[AMOUNT.role]))
+    cohort, unread_cells = [], []
+    for line, row, unread in zip(sheet.lines, rows.to_dicts(), _unread(table, rows), strict=True):
+        if given := {role: it for role, it in row.items() if it not in (None, [])}:
+            cohort.append(_member(given, options, line)._replace(unread=unread))
+        unread_cells += [f"{sheet.name} line {line}: {text}" for text in unread]
     if not cohort:
         raise BadInput(f"{sheet.name} has a header but no startups")
+    if notes is not None:
+        notes += [*_unused(table), *table.notes, *unread_cells]
     return cohort
+
+
+def _requests(table: Table) -> dict[str, pl.Series]:
+    """What each row says besides its attributes, by role. An unreadable cell gives nothing."""
+    kinds = dict.fromkeys(_BACKERS, "investor") | {role: it[0] for role, it in _LISTS.items()}
+    since = table.values("active_since", "nothing")
+    order, header = table.options.date_order, table.header("active_since")
+    least = table.values("min_deals", "nothing").str.extract(r"^(\d{1,9})(\.0*|\+)?$")
+    return {
+        **{role: table.names(role, kind) for role, kind in kinds.items()},
+        **{role: contents.yes_or_no(table.values(role, "nothing")) for role in _SWITCHES},
+        "active_since": parse_dates(since, order, header, table.sheet.name).cast(pl.String),
+        "min_deals": least.cast(pl.Int32),
+    }
+
+
+def _sizable(amounts: pl.Series) -> pl.Series:
+    """Without the amounts that a request would be refused for, such as a bare "2"."""
+    for text in amounts.drop_nulls().unique():
+        try:
+            currency_of(text)
+        except BadInput:
+            amounts = amounts.replace(text, None)
+    return amounts
+
+
+def _member(row: Mapping[str, Any], options: ReadOptions, line: int) -> Member:
+    texts = {
+        it.name: row[it.role] if it.many else [row[it.role]]
+        for it in options.attributes
+        if it.role in row
+    }
+    committed = dict.fromkeys(name for role in _BACKERS for name in row.get(role, ()))
+    startup = Startup(texts, tuple(committed), tuple(row.get("ignored_tags", ())))
+    roles = {*_LISTS, *_SWITCHES, "active_since", "min_deals"} - {*_BACKERS, "ignored_tags"}
+    own_id = row.get("company_id", "")
+    name = row.get("company") or own_id or f"line {line}"
+    return Member(name, own_id, startup, {role: row[role] for role in row if role in roles})
+
+
+def _unread(table: Table, rows: pl.DataFrame) -> list[tuple[str, ...]]:
+    """For each row, a sentence for each cell that says something, and gave nothing."""
+    unread: list[tuple[str, ...]] = [()] * len(table)
+    for role in filter(table.has, rows.columns):
+        values = rows[role]
+        empty = values.list.len() == 0 if values.dtype == pl.List else values.is_null()
+        for header, cells in zip(table.headers(role), table.raw(role), strict=True):
+            for at in (empty & ~cells.str.strip_chars().str.contains(_LEFT_BLANK)).arg_true():
+                unread[at] += (f"could not read {cells[at][:60]!r} in the column {header!r}",)
+    return unread
+
+
+def _unused(table: Table) -> list[str]:
+    used = {role: found for role, found in table.columns.items() if role != "row_id"}
+    headers = ", ".join(repr(header[:60]) for header in replace(table, columns=used).unused())
+    return [f"{table.sheet.name}: these columns were not used: {headers}"] if headers else []

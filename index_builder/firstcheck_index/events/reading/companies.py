@@ -3,7 +3,9 @@
 import polars as pl
 
 from firstcheck_index.errors import BadInput
+from firstcheck_index.events.reading.headers import FUNDING, Layout
 from firstcheck_index.events.reading.identity import folded
+from firstcheck_index.events.reading.merging import Merger
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reshaping import COMPANY_ROLES, with_own_id
 from firstcheck_index.events.reading.sources import Source
@@ -11,9 +13,11 @@ from firstcheck_index.events.reading.table import Table, open_tables
 from firstcheck_index.events.reading.traits import traits_of
 
 
-def open_companies(source: Source, options: ReadOptions, ids: pl.Series | None = None) -> Table:
+def open_companies(
+    source: Source, options: ReadOptions, ids: pl.Series | None = None, layout: Layout = FUNDING
+) -> Table:
     """The sheet that says the most about companies. `ids` are those that it should know."""
-    table = max(open_tables(source, options), key=lambda table: len(table.columns))
+    table = max(open_tables(source, options, layout), key=lambda table: len(table.columns))
     table = with_own_id(table, "company_id", ids)
     if not table.has(*COMPANY_ROLES):
         raise BadInput(table.lacks("company"))
@@ -22,13 +26,13 @@ def open_companies(source: Source, options: ReadOptions, ids: pl.Series | None =
     return table
 
 
-def add_traits(deals: pl.DataFrame, companies: Table) -> tuple[pl.DataFrame, int]:
+def add_traits(deals: pl.DataFrame, companies: Table, merger: Merger) -> tuple[pl.DataFrame, int]:
     """Deals with what is known of their company added, and how many found no company.
 
     A deal is matched by id if it has one that the file knows, and otherwise by name, unless the
     file has that name under several ids.
     """
-    traits = traits_of(companies).with_columns(
+    traits = merger.merged(traits_of(companies)).with_columns(
         id_key=folded("company_id"), name_key=folded("company")
     )
     deals = deals.with_columns(id_key=folded("company_id"), name_key=folded("company"))

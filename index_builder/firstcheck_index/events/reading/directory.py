@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from firstcheck_index.attributes.definitions import REGION
 from firstcheck_index.entities import Entities, derived_id
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.facts import FACTS, facts_from
 from firstcheck_index.events.reading.headers import Layout
 from firstcheck_index.events.reading.identity import folded
 from firstcheck_index.events.reading.investors import facts_of
+from firstcheck_index.events.reading.merging import Merger
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reshaping import with_own_id
 from firstcheck_index.events.reading.roles import DIRECTORY_ROLES, FACT_ROLES
@@ -35,10 +35,10 @@ def open_directory(source: Source, options: ReadOptions, ids: pl.Series) -> Tabl
     return table
 
 
-def with_directory(events: Events, table: Table) -> Events:
+def with_directory(events: Events, table: Table, merger: Merger) -> Events:
     """The events with the directory's facts. The table's notes say who was not matched."""
     investors, sheet = events.investors, table.sheet
-    rows = _entries(table, events)
+    rows = _entries(table, merger)
     rows = rows.with_columns(position=pl.Series(_positions(rows, investors), dtype=pl.Int32))
     matched = rows.drop_nulls("position")
     if not matched.height:
@@ -56,30 +56,28 @@ def with_directory(events: Events, table: Table) -> Events:
     return replace(events, investors=Entities(investors.names, investors.ids, facts))
 
 
-def _entries(table: Table, events: Events) -> pl.DataFrame:
-    """Each row's `id`, its name as `written`, its facts, and the `name` to look it up by.
+def _entries(table: Table, merger: Merger) -> pl.DataFrame:
+    """Each row's `id`, its name as `written`, its facts, and the `investor` to look up.
 
-    Rows that have the same name, but differ in their ids or facts, have none to be looked up by.
+    Rows that have the same name, but differ in their ids or facts, have no name to look up.
     """
     names, ids = table.values("investor", "investor"), table.values("investor_id", "nothing")
-    rows = pl.DataFrame({"name": names, "id": ids, "written": names.fill_null(ids)})
+    rows = pl.DataFrame({"investor": names, "id": ids, "written": names.fill_null(ids)})
     rows = rows.hstack(facts_of(table).get_columns())
     rows = rows.filter(~table.sheet.lines.is_in([*table.sheet.broken])).drop_nulls("written")
     said = [column for column in ("id", *FACTS.values()) if column in rows.columns]
     agree = pl.all_horizontal(pl.col(said).drop_nulls().n_unique().over("key") <= 1)
-    rows = rows.with_columns(key=folded("name")).with_columns(name=pl.when(agree).then("name"))
-    for kind, column in (("investor", "name"), (REGION.name, FACTS["city"])):
-        if column in rows.columns:
-            texts = rows[column].drop_nulls().unique()
-            renamed = {text: events.aliases.renamed(kind, text) for text in texts}
-            rows = rows.with_columns(pl.col(column).replace(renamed))
-    return rows
+    rows = rows.with_columns(key=folded("investor")).with_columns(
+        investor=pl.when(agree).then("investor")
+    )
+    # The ids stay as they are: where the deals have merged one away, the name finds its investor.
+    return merger.merged(rows.with_columns(investor_id=pl.lit(None, pl.String)))
 
 
 def _positions(rows: pl.DataFrame, investors: Entities) -> list[int | None]:
     """Each row's investor: the one with its id, or else the only one with its name."""
     by_id = [investors.by_id.get(own_id) for own_id in rows["id"]]
-    named = (investors.spelled(name) if name else () for name in rows["name"])
+    named = (investors.spelled(name) if name else () for name in rows["investor"])
     by_name = [found[0] if len(found) == 1 else None for found in named]
     agree = [
         one == other for one, other in zip(by_id, by_name, strict=True) if None not in (one, other)
@@ -88,7 +86,7 @@ def _positions(rows: pl.DataFrame, investors: Entities) -> list[int | None]:
         return by_name
 
     # Where both files use the same ids, another id under the same name is another investor.
-    has_id = rows["id"].is_not_null() & (rows["name"] == rows["written"])
+    has_id = rows["id"].is_not_null() & (rows["investor"] == rows["written"])
     keyed = any(position is not None for position in by_id)
     for row, position in enumerate(by_name):
         if by_id[row] is None and position is not None:

@@ -1,6 +1,7 @@
 """Companies that share nothing but a name, and have no id to tell them apart."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,10 +27,14 @@ class _Company:
     """Their investors, tags and places. Rows that share one are the same company."""
 
 
-def tell_namesakes_apart(deals: pl.DataFrame) -> pl.DataFrame:
-    """Give ids to companies of one name that differ in place, in tags and in investors."""
+def tell_namesakes_apart(deals: pl.DataFrame, merged: Iterable[str]) -> pl.DataFrame:
+    """Give ids to companies of one name that differ in place, in tags and in investors.
+
+    The `merged` names are left alone, since a person has said that each is one company.
+    """
     name = pl.col("company").str.to_lowercase().str.replace_all(" ", "", literal=True)
-    deals = deals.with_columns(name=pl.when(pl.col("company_id").is_null()).then(name))
+    unsettled = pl.col("company_id").is_null() & ~pl.col("company").is_in([*merged])
+    deals = deals.with_columns(name=pl.when(unsettled).then(name))
     described = (
         deals.lazy().drop_nulls(["name", REGION.role]).filter(pl.col(TAG.role).list.len() > 0)
     )

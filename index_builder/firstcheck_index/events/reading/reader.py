@@ -5,24 +5,27 @@ joins the tables of deals, `deals` reads each one's rows, and `doubts` checks th
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
+from firstcheck_index.aliases import Aliases
 from firstcheck_index.attributes.definitions import MAX_OWN_VALUES, OWN_FIELD
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.frame import from_frame
+from firstcheck_index.events.reading.alias_file import read_aliases
 from firstcheck_index.events.reading.companies import add_traits
 from firstcheck_index.events.reading.deals import Skipped, deals_of
 from firstcheck_index.events.reading.directory import with_directory
 from firstcheck_index.events.reading.doubts import check_deals, unused_column_notes
 from firstcheck_index.events.reading.identity import settle_ids
+from firstcheck_index.events.reading.merging import Merger
 from firstcheck_index.events.reading.namesakes import tell_namesakes_apart
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.sorting import Sorted, sort_tables
 from firstcheck_index.events.reading.sources import Source, refusing
-from firstcheck_index.events.reading.table import Table
+from firstcheck_index.events.reading.table import Table, examples
 from firstcheck_index.events.table import Events
 
 
@@ -57,20 +60,28 @@ class Reading:
 def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -> Reading:
     """Read files, folders or frames as one table. The same deal in two of them is one event."""
     notes: list[str] = []
-    tables = sort_tables(sources, options or ReadOptions(), notes)
-    deals, skipped = clean_deals(tables, notes)
-    events = from_frame(deals)
+    options = options or ReadOptions()
+    alias_file = read_aliases(options.aliases, options) if options.aliases else None
+    merger = Merger(alias_file.aliases if alias_file else Aliases())
+    tables = sort_tables(sources, options, notes)
+    deals, skipped = clean_deals(tables, merger, notes)
+    events = replace(from_frame(deals), aliases=merger.aliases)
     _check_categories(events)
     for directory in tables.directories:
-        events = with_directory(events, directory)
-    notes += [note for table in tables.every for note in table.notes]
+        events = with_directory(events, directory, merger)
+    if alias_file and (unmet := merger.unmet(alias_file.entries)):
+        notes.append(f"aliases that match nothing, and are kept for queries: {examples(unmet)}")
+    every = [*tables.every, *([alias_file.table] if alias_file else [])]
+    notes += [note for table in every for note in table.notes]
     notes += _gaps(tables, events)
-    sheets = [*map(_understood, tables.every)]
+    sheets = [*map(_understood, every)]
     rows = sum(map(len, tables.deals))
-    return Reading(events, sheets, rows, skipped, notes, _checksums(tables))
+    return Reading(events, sheets, rows, skipped, notes, _checksums(every))
 
 
-def clean_deals(tables: Sorted, notes: list[str]) -> tuple[pl.DataFrame, list[Skipped]]:
+def clean_deals(
+    tables: Sorted, merger: Merger, notes: list[str]
+) -> tuple[pl.DataFrame, list[Skipped]]:
     """The deals of all tables, as a clean frame, and the skipped rows."""
     parts, skipped = [], []
     for at, table in enumerate(filter(len, tables.deals)):
@@ -85,14 +96,14 @@ def clean_deals(tables: Sorted, notes: list[str]) -> tuple[pl.DataFrame, list[Sk
         fault = "names no investor in any row" if parts else "has a header but no rows"
         raise BadInput(f"{first} {fault}" + ", and no other file has a deal" * bool(others))
 
-    deals = pl.concat(parts, how="diagonal")
+    deals = merger.merged(pl.concat(parts, how="diagonal"))
     for companies in tables.companies:
-        deals, unmatched = add_traits(deals, companies)
+        deals, unmatched = add_traits(deals, companies, merger)
         if unmatched:
             notes.append(f"{unmatched:,} deals have no company in {companies.sheet.name}")
     for role in ("company", "investor"):
         deals = settle_ids(deals, role)
-    return tell_namesakes_apart(deals), skipped
+    return tell_namesakes_apart(deals, merger.aliases.names.get("company", {}).values()), skipped
 
 
 def _check_categories(events: Events) -> None:
@@ -118,9 +129,9 @@ def _gaps(tables: Sorted, events: Events) -> list[str]:
     return notes
 
 
-def _checksums(tables: Sorted) -> dict[str, str]:
+def _checksums(tables: Sequence[Table]) -> dict[str, str]:
     checksums: dict[str, str] = {}
-    for name, checksum in dict.fromkeys(it.sheet.source for it in tables.every if it.sheet.source):
+    for name, checksum in dict.fromkeys(it.sheet.source for it in tables if it.sheet.source):
         checksums[f"{name} ({len(checksums) + 1})" if name in checksums else name] = checksum
     return checksums
 

@@ -11,7 +11,11 @@ from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.columns import choose_columns, role_finder
 from firstcheck_index.events.reading.dates import ORDERS, parse_dates
 from firstcheck_index.events.reading.headers import FUNDING, Layout
-from firstcheck_index.events.reading.lists import choose_separators, split_cells
+from firstcheck_index.events.reading.lists import (
+    choose_separators,
+    split_cells,
+    with_typed_separators,
+)
 from firstcheck_index.events.reading.names import names_in
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.sheets import GLIMPSE, Sheet
@@ -89,6 +93,12 @@ class Table:
             found.append(rows.drop("cell"))
         return found
 
+    def names(self, role: str, kind: str) -> pl.Series:
+        """Each row's list of the names in all of a role's columns."""
+        found = [it["name"].fill_null([]).list.drop_nulls() for it in self.lists(role, kind)]
+        first, *more = found or [pl.repeat([], len(self), dtype=pl.List(pl.String), eager=True)]
+        return first.list.concat(more) if more else first
+
     def _separators(
         self, role: str, header: str, cells: pl.Series, kind: str, shared_deals: float
     ) -> list[str]:
@@ -96,6 +106,8 @@ class Table:
             return [] if given == "none" else [given]
         plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
         chosen = choose_separators(cells, kind, plural, shared_deals)
+        if self.layout.typed and role in self.layout.roles:
+            return with_typed_separators(chosen)
         # Ids may be paths or URLs, and a platform's own values may be as in "Berlin, 2020/21".
         unsure = "/" if role == "investor_id" else "" if role in self.layout.roles else ",/+&"
         return [name for name in chosen if name.strip() not in {*unsure}]

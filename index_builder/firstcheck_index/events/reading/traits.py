@@ -20,21 +20,13 @@ def traits_of(table: Table) -> pl.DataFrame:
         "company_id": table.values("company_id", "nothing"),
     }
     for attribute in table.options.attributes:
-        read = attribute.read
-        columns[attribute.role] = (
-            _texts(table, attribute, read) if read else _lists(table, attribute)
-        )
+        if attribute.read:
+            columns[attribute.role] = _texts(table, attribute, attribute.read)
+        else:
+            # A platform's own values may be anything, such as "Other" or a long title.
+            kind = "label" if attribute.lasting else "nothing"
+            columns[attribute.role] = table.names(attribute.role, kind)
     return pl.DataFrame(columns)
-
-
-def _lists(table: Table, attribute: Attribute) -> pl.Series:
-    nothing = pl.repeat([], len(table), dtype=pl.List(pl.String), eager=True)
-    # A platform's own values may be anything, such as "Other" or a long title.
-    kind = "label" if attribute.lasting else "nothing"
-    first, *more = [it["name"].fill_null([]) for it in table.lists(attribute.role, kind)] or [
-        nothing
-    ]
-    return first.list.concat(more) if more else first
 
 
 def _texts(table: Table, attribute: Attribute, read: Read) -> pl.Series:
