@@ -42,7 +42,8 @@ def inspect(
         _write_draft(events, draft_aliases)
     busiest = largest(np.bincount(events.investor), _TOP)
     tops = {"investors": [events.investors[investor] for investor in busiest]}
-    tops |= {f"{name}s": data.most_used(_TOP) for name, (data, *_) in events.readers.items()}
+    ranked = [data for data, *_ in events.readers.values() if data.attribute.has_rows]
+    tops |= {f"{data.attribute.name}s": data.most_used(_TOP) for data in ranked}
     facts = {fact: sum(map(bool, texts)) for fact, texts in events.investors.facts.items()}
     if as_json:
         print_json(

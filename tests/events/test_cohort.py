@@ -72,6 +72,12 @@ def test_unused_columns_and_unreadable_cells_are_named(members):
     assert notes[1].endswith("line 2: could not read 'tbd' in the column 'raising'")
 
 
+def test_a_stray_cell_does_not_make_the_leads_filter_a_list_of_investors(members):
+    sure, unsure = members("name,tags,leads\nA,ai,yes\nB,ai,maybe\n")
+    assert (sure.fields, unsure.startup.committed, len(unsure.unread)) == ({"leads": True}, (), 1)
+    assert members("name,tags,lead\nA,ai,Alder\n")[0].startup.committed == ("Alder",)
+
+
 def test_a_rows_lists_add_to_the_command_lines(tmp_path, capsys):
     deals, startups = tmp_path / "deals.csv", tmp_path / "cohort.csv"
     deals.write_text("investor,company,tags\nAlder,Z,ai\nBirch,Z,ai\nCedar,Q,ai\nElm,Q,ai\n")

@@ -1,12 +1,12 @@
 import polars as pl
 import pytest
 
-from firstcheck_index.errors import BadInput
+from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.events.frame import from_frame
 from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.synthetic import synthetic_market
 from firstcheck_index.events.synthetic_details import with_details
-from firstcheck_index.publishing.guards import column_fills
+from firstcheck_index.publishing.guards import _check_columns, column_fills
 
 DEALS = "investor,company,tags\nAlder,Zorbly,ai\nBirch,Zorbly,ai\nCedar,Quenty,food\n"
 WITH_IDS = "investor_id,investor,company\n1,Alder,Zorbly\n2,Alder,Quenty\n3,Birch,Quenty\n"
@@ -95,6 +95,13 @@ def test_a_funding_file_gives_facts_for_lone_investors_and_the_directory_wins(li
 def test_a_useless_directory_is_refused(listed, directory, fault):
     with pytest.raises(BadInput, match=fault):
         listed(DEALS, directory)
+
+
+@pytest.mark.parametrize("column,role", [("led", "lead"), ("investor.type", "investor_type")])
+def test_losing_the_leads_or_a_fact_is_refused(column, role):
+    market = with_details(synthetic_market(500, 50, 150))
+    with pytest.raises(Refused, match=f"the {role} column is filled for 0 events"):
+        _check_columns(from_frame(market), from_frame(market.drop(column)))
 
 
 def test_the_detailed_market_keeps_its_deals_and_reads_back(read):

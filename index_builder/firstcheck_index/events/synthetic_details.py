@@ -82,11 +82,11 @@ def _places(rng: np.random.Generator, regions: pl.Series) -> pl.Series:
 
 
 def _descriptions(rng: np.random.Generator, tags: pl.Series) -> pl.Series:
-    """A company makes what its first tag's sector makes, for those whom its last one's serves."""
+    """A company makes what its first tag's sector makes, for the customers of any other it has."""
 
     def sentence(own: list[str], draws: list[int]) -> str:
         sector, _, niche = own[0].partition(" ")
-        served = own[-1].partition(" ")[0]
+        served = next((it.partition(" ")[0] for it in own if not it.startswith(sector)), sector)
         choices = (
             _TEMPLATES,
             _NICHES.get(niche, _NICHES[""]).split("|"),

@@ -13,7 +13,7 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.companies import open_companies
 from firstcheck_index.events.reading.dates import parse_dates
-from firstcheck_index.events.reading.headers import Layout
+from firstcheck_index.events.reading.headers import Layout, key_of
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.roles import ROLES
 from firstcheck_index.events.reading.sources import Source
@@ -92,7 +92,7 @@ def read_cohort(
         named = {role: it for role, it in options.columns.items() if role.startswith(OWN_ROLE)}
         options = ReadOptions(named, date_order=options.date_order)
     options = replace(options, columns={**{OWN_ROLE + it: it for it in own}, **options.columns})
-    table = open_companies(source, options, layout=_LAYOUT)
+    table = _with_leads_switch(open_companies(source, options, layout=_LAYOUT))
     sheet = table.sheet
     for line, fault in sheet.broken.items():
         raise BadInput(f"{sheet.name} line {line} has {fault}; quote its lists")
@@ -109,6 +109,15 @@ def read_cohort(
     if notes is not None:
         notes += [*_unused(table), *table.notes, *unread_cells]
     return cohort
+
+
+def _with_leads_switch(table: Table) -> Table:
+    """A column called "leads" may name investors, but one yes or no shows that it is the filter."""
+    is_bare = key_of(table.header("lead")) == key_of("leads") and not table.has("leads")
+    if not is_bare or not contents.yes_or_no(table.values("lead", "nothing")).count():
+        return table
+    columns = {"leads" if role == "lead" else role: at for role, at in table.columns.items()}
+    return replace(table, columns=columns)
 
 
 def _requests(table: Table) -> dict[str, pl.Series]:
