@@ -23,7 +23,7 @@ AFFINITY = SignalTable(
         "lift through peers": 0.1,
         "shrunk lift through peers": 0.2,
     },
-    row_gates=(ALWAYS, "commonness"),
+    row_gates=(ALWAYS, "commonness", "exit"),
     investor_gates=(ALWAYS, "size", "focus"),
 )
 
@@ -35,7 +35,8 @@ class Affinity:
         self._recent = history.deals_by(values, counted)
         self._ever = history.deals_by(values, counted, FOREVER)
         self._deals, self._deals_ever = history.deals(), history.deals(FOREVER)
-        self._via_peers = round_trip(history.deals_by(values, history.funding).T.tocsr())
+        funding = history.deals_by(values, history.funding)
+        self._via_peers = round_trip(funding.T.tocsr())
 
         self._totals: Floats = self._recent.sum(axis=1, dtype=np.float32)
         commonness = centred(np.log(self._totals / self._deals.sum() + 1e-3), self._totals) / 2
@@ -44,7 +45,11 @@ class Affinity:
         owners = counts(having.col, history.events.company[counted][having.row], values.T.shape)
         companies = np.diff(owners.indptr).astype(np.float64)
         trust = companies**2 / (companies**2 + 4)
-        self._row_gates = {ALWAYS: trust, "commonness": trust * commonness}
+        self._row_gates = {
+            ALWAYS: trust,
+            "commonness": trust * commonness,
+            "exit": trust * (1 - funding.sum(axis=1) / self._totals),
+        }
         focus = centred(np.log(_focus(self._ever) + 0.01), self._deals)
         self._gates = {ALWAYS: np.ones_like(focus), "size": size_gate(history), "focus": focus}
 

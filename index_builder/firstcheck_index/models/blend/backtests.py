@@ -21,10 +21,11 @@ from firstcheck_index.models.rows import block_size
 from firstcheck_index.scoring import COMMITTED, DAMPING, PRIOR, shares
 from firstcheck_index.startup import Startup, resolve
 
-MAX_BACKTESTS = 6
+MAX_BACKTESTS = 10
 MAX_PAIRS = 10_000
-"""Enough for under two hundred weights, so the fit's cost stops growing with the market."""
-SAMPLED_INVESTORS = 600
+"""Enough for a few hundred weights, so the fit's cost stops growing with the market."""
+SAMPLED_INVESTORS = 2_500
+"""With fewer, a rare tag's own investors are seldom drawn unless real, which flatters it."""
 TAGS_ONLY = 0.25
 """The share of startups that say only what they do, as many real queries do."""
 FEW_TAGS = 0.5
