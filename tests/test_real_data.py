@@ -46,7 +46,7 @@ def test_files_as_saved(shared, redis, name):
     assert len(answer["investors"]) == 10 and not answer["unknown_tags"]
 
 
-@pytest.mark.parametrize("table", ["benchmarks/cyzone.csv"])
+@pytest.mark.parametrize("table", ["as-saved/us-series-ab.csv"])
 def test_one_tag_is_no_worse_than_popularity(shared, table):
     asked = ("--scenario=one-tag", "--rolling=3", "--model=blend")
     splits = run_json("evaluate", shared / table, *asked)["splits"]
