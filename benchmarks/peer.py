@@ -17,7 +17,6 @@ from firstcheck_index.evaluation.scenarios import tags_only
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.blend.history import FOREVER, History
-from firstcheck_index.scoring import shares
 from firstcheck_index.startup import Startup, resolve
 
 
@@ -46,7 +45,8 @@ class Peer:
         columns, values = [0], [1.0]
         for name, weights in resolve(self.events, startup).values.items():
             columns += [self._first_columns[name] + position for position in weights]
-            values += shares(weights, damping=0)
+            total = sum(weights.values())
+            values += [weight / total for weight in weights.values()]
         return columns, values
 
     def score(self, startup: Startup) -> Floats:

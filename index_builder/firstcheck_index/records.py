@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firstcheck_index.arrays import Floats, Ints, counts, largest
+from firstcheck_index.arrays import Floats, counts, largest
 from firstcheck_index.attributes.definitions import AMOUNT
 from firstcheck_index.attributes.sizes import money_of
 from firstcheck_index.events.days import UNDATED
@@ -35,7 +35,7 @@ class Record:
         self.deals = portfolios.events_of(investor)
         """Its events, latest first."""
         firsts = np.unique(events.company[self.deals], return_index=True)[1]
-        self._latest: Ints = self.deals[np.sort(firsts)]
+        self._latest: list[int] = self.deals[np.sort(firsts)].tolist()
         """Its latest event with each company, latest first."""
         self._companies = events.company[self._latest]
 
@@ -95,7 +95,7 @@ class Record:
             own = similarity[self._companies]
             close = (own >= _LEAST_SIMILARITY).nonzero()[0].tolist()
             places = list(dict.fromkeys([*sorted(close, key=lambda at: -own[at]), *places]))[:count]
-        return [self._latest.item(place) for place in places]
+        return [self._latest[place] for place in places]
 
     @cached_property
     def _with_sector(self) -> dict[int, int]:

@@ -1,6 +1,6 @@
 """The one scoring path, shared by serving and evaluation: query -> weighted rows -> sum."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -41,7 +41,7 @@ class Layout:
     committed: bool = False
     """Whether there is a sparse row for each investor who may have said yes."""
     damping: float = DAMPING
-    """See `shares`."""
+    """See `damped`. With none, an attribute's rows count as their mean."""
 
     @property
     def number_type(self) -> str:
@@ -63,14 +63,13 @@ class Terms(NamedTuple):
     weights: list[float]
 
 
-def shares(weights: Mapping[int, float], damping: float) -> list[float]:
-    """What each of one attribute's values weighs in a blended score. Without damping, their mean.
+def damped(total: float, damping: float) -> float:
+    """What a blended score multiplies one attribute's weights by, given their total.
 
-    >>> shares({7: 1.0}, 2), shares({7: 1.0, 8: 1.0}, 2), shares({7: 1.0, 8: 1.0}, 0)
-    ([1.0], [0.75, 0.75], [0.5, 0.5])
+    >>> damped(1, 2), damped(2, 2), damped(2, 0)
+    (1.0, 0.75, 0.5)
     """
-    scale = (1 + damping) / (sum(weights.values()) + damping)
-    return [scale * weight for weight in weights.values()]
+    return (1 + damping) / (total + damping)
 
 
 def terms_of(layout: Layout, query: Query) -> Terms:
@@ -80,8 +79,10 @@ def terms_of(layout: Layout, query: Query) -> Terms:
     after_tags = 0
     for name in layout.attributes:
         if values := query.values.get(name):
-            keys += [(name, position) for position in values]
-            weights += shares(values, layout.damping) if layout.blended else values.values()
+            scale = damped(sum(values.values()), layout.damping) if layout.blended else 1.0
+            for position, weight in values.items():
+                keys.append((name, position))
+                weights.append(scale * weight)
             if name == TAG.name:
                 after_tags = len(keys)
     if layout.blended or not keys:
@@ -103,8 +104,13 @@ def add(rows: Sequence[Values], weights: Sequence[float]) -> Floats:
     >>> add([np.array([2, 4]), np.array([6, 0]), np.array([1, 1])], [0.5, 0.5, 2]).tolist()
     [6.0, 4.0]
     """
-    total, scale = rows[0].astype(np.float32), weights[0]
-    for at in range(1, len(rows)):
+    total: Floats
+    if len(rows) > 1 and weights[0] == weights[1]:
+        total, first = np.add(rows[0], rows[1], dtype=np.float32), 2
+    else:
+        total, first = rows[0].astype(np.float32), 1
+    scale = weights[0]
+    for at in range(first, len(rows)):
         if weights[at] != scale:
             total *= scale / weights[at]
             scale = weights[at]

@@ -20,7 +20,7 @@ class Meaning(NamedTuple):
     """What a query's text stands for in an index."""
 
     weights: Mapping[int, float]
-    """By the values' positions. Empty if the text is unknown or ambiguous."""
+    """By the values' positions, in their order. Empty if the text is unknown or ambiguous."""
     label: str = ""
     """What it was understood as, for a person to check."""
     candidates: Sequence[int] = ()

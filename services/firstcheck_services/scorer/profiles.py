@@ -1,6 +1,8 @@
 """Investors' facts, evidence and deals, kept for those who are asked about most."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from firstcheck.v1.scorer_pb2 import Deal, InvestorFacts
 from firstcheck_index.arrays import row_of
@@ -11,34 +13,60 @@ from firstcheck_index.events.table import Events
 from firstcheck_index.portfolios import Portfolios
 from firstcheck_index.records import Record
 from firstcheck_index.scoring import RowKey
-from firstcheck_services.scorer.reasons import Evidence, evidence_of
+from firstcheck_services.scorer import wire
+from firstcheck_services.scorer.reasons import evidence_of
 from firstcheck_services.scorer.wording import counted
 
-_MAX_EVIDENCE = 256
-"""For one investor."""
+_INVESTORS_A_TERM = 1_024
 
 
-class Profile(dict[RowKey, Evidence]):
-    """An investor's evidence by term, each piece made when it is first looked up."""
+class Profile(NamedTuple):
+    record: Record
+    facts: InvestorFacts
+    piece: bytes
+    """Its name, id and facts, as in `wire`."""
 
-    def __init__(self, portfolios: Portfolios, investor: int) -> None:
-        self._events = portfolios.events
-        self.record = Record(portfolios, investor)
-        self.facts = _facts(portfolios, self.record)
 
-    def __missing__(self, key: RowKey) -> Evidence:
-        if len(self) >= _MAX_EVIDENCE:
+class TermEvidence(dict[int, tuple[int, str, bytes, bytes]]):
+    """One term's evidence by investor: its deals and its sentence, and each as in `wire`."""
+
+    def __init__(self, events: Events, profile_of: Callable[[int], Profile], key: RowKey) -> None:
+        self._events, self._profile_of, self._key = events, profile_of, key
+
+    def __missing__(self, investor: int) -> tuple[int, str, bytes, bytes]:
+        if len(self) >= _INVESTORS_A_TERM:
             self.clear()
-        self[key] = evidence = evidence_of(self._events, self.record, key)
-        return evidence
+        deals, sentence = evidence_of(self._events, self._profile_of(investor).record, self._key)
+        self[investor] = found = (deals, sentence, wire.term_deals(deals), wire.reason(sentence))
+        return found
 
 
 class Profiles:
-    """The messages are shared between calls: copy them into a response, and never change them."""
+    """A profile is shared between calls, so never change its message."""
 
     def __init__(self, portfolios: Portfolios) -> None:
-        self.of = lru_cache(maxsize=4_096)(partial(Profile, portfolios))
-        self.deal = lru_cache(maxsize=32_768)(partial(_deal, portfolios.events))
+        events = portfolios.events
+        self.of = lru_cache(maxsize=4_096)(partial(_profile, portfolios))
+        self.evidence = lru_cache(maxsize=1_024)(partial(TermEvidence, events, self.of))
+        self.opening = lru_cache(maxsize=32_768)(
+            lambda investor: wire.opening(_named(events, investor))
+        )
+        self.similar_company = lru_cache(maxsize=32_768)(partial(_similar, events))
+
+
+def _profile(portfolios: Portfolios, investor: int) -> Profile:
+    record = Record(portfolios, investor)
+    facts = _facts(portfolios, record)
+    piece = _named(portfolios.events, investor) + wire.of_investor(facts=facts)
+    return Profile(record, facts, piece)
+
+
+def _named(events: Events, investor: int) -> bytes:
+    return wire.of_investor(name=events.investors[investor], id=events.investors.ids[investor])
+
+
+def _similar(events: Events, event: int) -> bytes:
+    return wire.of_investor(similar_companies=[_deal(events, event)])
 
 
 def _facts(portfolios: Portfolios, record: Record) -> InvestorFacts:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from firstcheck_index.arrays import Ints
+from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.events.days import UNDATED, to_date
 from firstcheck_index.events.table import Events
 from firstcheck_index.records import Record, Tally
@@ -73,32 +73,33 @@ class Reasons:
         self._others = sorted(groups.values(), key=min)
         self._weights, self._blended = weights, blended
         values = events.attributes[events.sector].values
-        self._sector_names = [values[keys[at][1]] for at in self._sectors]
+        self._lack = f"No {listed([values[keys[at][1]] for at in self._sectors], 'or')} deals"
 
-    def of(self, evidence: Sequence[Evidence], parts: Sequence[float]) -> list[str]:
-        """The sentences for an investor, given its evidence and its part of the score by term."""
-        partners = [at for at in self._partners if evidence[at].sentence]
-        sectors = [at for at in self._sectors if evidence[at].deals]
+    def of(
+        self, deals: Sequence[int], sentences: Sequence[str], parts: Floats
+    ) -> tuple[str, list[int]]:
+        """An investor's reasons, given its evidence and its part of the score for each term.
+
+        They are a sentence on why it is listed without a deal in the sector, if it has none, and
+        then the terms whose sentences follow.
+        """
+        partners = [at for at in self._partners if sentences[at]] if self._partners else []
+        sectors = [at for at in self._sectors if deals[at]]
         if len(sectors) > 1:
-            sectors.sort(key=lambda at: -self._weights[at] * evidence[at].deals)
-        others = []
-        for group in self._others:
-            for at in group:
-                if evidence[at].deals:
-                    break
-            else:
-                at = group[0]
-            others.append(at)
+            sectors.sort(key=lambda at: -self._weights[at] * deals[at])
+        others = [
+            group[0] if deals[group[0]] else next(filter(deals.__getitem__, group), group[0])
+            for group in self._others
+        ]
         if sectors or not self._sectors:
-            return [evidence[at].sentence for at in (*partners, *sectors[:_MOST_SECTORS], *others)]
+            return "", partners + sectors[:_MOST_SECTORS] + others
 
-        lack = f"No {listed(self._sector_names, 'or')} deals"
+        shown, lack = [*partners, *others], self._lack
         if self._blended:
-            supported = [at for at in (*partners, *others) if evidence[at].deals]
-            best = max(supported, key=parts.__getitem__, default=None)
-            if best is None or parts[best] < _DECISIVE:
+            best = max(filter(deals.__getitem__, shown), key=parts.item, default=None)
+            if best is None or parts.item(best) < _DECISIVE:
                 lack += "; here because of its overall activity"
             else:
-                lack += f"; here because of its {evidence[best].sentence}"
-                partners, others = ([at for at in it if at != best] for it in (partners, others))
-        return [lack, *(evidence[at].sentence for at in (*partners, *others))]
+                lack += f"; here because of its {sentences[best]}"
+                shown.remove(best)
+        return lack, shown

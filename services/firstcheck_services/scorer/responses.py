@@ -1,13 +1,15 @@
 """From a shortlist to its response message."""
 
-from functools import lru_cache
+import operator
 
 import numpy as np
 
-from firstcheck.v1.scorer_pb2 import AttributeValue, RecommendResponse
+from firstcheck.v1.scorer_pb2 import RecommendResponse
 from firstcheck_index.attributes.definitions import PITCH, TAG
-from firstcheck_index.scoring import COMMITTED, PRIOR
+from firstcheck_index.events.table import Events
+from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey
 from firstcheck_index.startup import Unknown
+from firstcheck_services.scorer import wire
 from firstcheck_services.scorer.notes import list_notes, unknown_note
 from firstcheck_services.scorer.reasons import Reasons
 from firstcheck_services.scorer.recommend import Shortlist
@@ -18,16 +20,19 @@ from firstcheck_services.scorer.wording import listed
 SIMILAR_COMPANIES = 3
 
 
-def add_shortlist(response: RecommendResponse, served: Served, shortlist: Shortlist) -> None:
+def add_shortlist(
+    response: RecommendResponse, served: Served, shortlist: Shortlist, explain: bool
+) -> None:
     events, query, layout = served.events, shortlist.query, shortlist.model.layout
-    response.MergeFromString(b"".join(map(_understood, query.understood)))
-    names, ids, unit = events.investors.names, events.investors.ids, layout.unit
-    add = response.investors.add
-    for investor, score in zip(shortlist.investors, shortlist.scores, strict=True):
-        ranked = add()  # Setting fields is faster than passing them as keywords.
-        ranked.name = names[investor]
-        ranked.id = ids[investor]
-        ranked.score = score * unit
+    pieces = list(map(wire.understood, query.understood))
+    if explain:
+        pieces += [_term(events, *term) for term in zip(*shortlist.terms, strict=True)]
+        openings = map(wire.opening, _explained(served, shortlist))
+    else:
+        openings = map(served.profiles.opening, shortlist.investors)
+    scores = map(wire.score, map(layout.unit.__mul__, shortlist.scores))
+    pieces += map(operator.add, openings, scores)
+    response.MergeFromString(b"".join(pieces))
     response.model = shortlist.model.name
     response.log_odds = layout.blended
     response.index_version = served.version
@@ -40,13 +45,43 @@ def add_shortlist(response: RecommendResponse, served: Served, shortlist: Shortl
         _add_warnings(response, served, shortlist)
 
 
-@lru_cache(maxsize=16_384)
-def _understood(entry: tuple[str, str]) -> bytes:
-    """Messages merge when their bytes are joined, which is far quicker than adding each."""
-    name, value = entry
-    return RecommendResponse(
-        understood=[AttributeValue(name=name, value=value)]
-    ).SerializeToString()
+def _term(events: Events, key: RowKey, weight: float) -> bytes:
+    kind, position = key
+    if kind == PRIOR:
+        return wire.term("activity", "", "", weight)
+    if kind == COMMITTED:
+        return wire.term(kind, events.investors[position], events.investors.ids[position], weight)
+    return wire.term(kind, events.attributes[kind].values[position], "", weight)
+
+
+def _explained(served: Served, shortlist: Shortlist) -> list[bytes]:
+    """Each investor's fields but its score."""
+    events, query, layout = served.events, shortlist.query, shortlist.model.layout
+    keys, weights = shortlist.terms
+    positions = np.array(shortlist.investors, np.intp)
+    values = np.array([row.values.take(positions) for row in shortlist.rows], "<f8")
+    parts = values.T * [layout.unit * weight for weight in weights]
+
+    reasons = Reasons(events, shortlist.terms, served.deals_at, layout.blended)
+    sectors = list(query.values.get(events.sector, ()))
+    similarity = query.pitch.similarity if query.pitch else None
+    profiles, explained = served.profiles, []
+    by_term = [map(profiles.evidence(key).__getitem__, shortlist.investors) for key in keys]
+    for investor, own, *evidence in zip(shortlist.investors, parts, *by_term, strict=True):
+        record, _, piece = profiles.of(investor)
+        deals, sentences, deal_pieces, sentence_pieces = zip(*evidence, strict=True)
+        lack, shown = reasons.of(deals, sentences, own)
+        similar = record.most_like(sectors, similarity, SIMILAR_COMPANIES)
+        pieces = (
+            piece,
+            wire.term_scores(own.tobytes()),
+            *deal_pieces,
+            wire.reason(lack) if lack else b"",
+            *map(sentence_pieces.__getitem__, shown),
+            *map(profiles.similar_company, similar),
+        )
+        explained.append(b"".join(pieces))
+    return explained
 
 
 def _add_warnings(response: RecommendResponse, served: Served, shortlist: Shortlist) -> None:
@@ -80,32 +115,3 @@ def add_notes(response: RecommendResponse, served: Served, shortlist: Shortlist)
     thin = filter(None, map(served.thin_note, shortlist.terms.keys))
     if notes := [*thin, *list_notes(served.events, shortlist)]:
         response.notes.extend(notes)
-
-
-def add_explanation(response: RecommendResponse, served: Served, shortlist: Shortlist) -> None:
-    events, query, layout = served.events, shortlist.query, shortlist.model.layout
-    keys, weights = shortlist.terms
-    for (kind, position), weight in zip(keys, weights, strict=True):
-        term = response.terms.add()
-        term.kind, term.weight = "activity" if kind == PRIOR else kind, weight
-        if kind == COMMITTED:
-            term.name, term.id = events.investors[position], events.investors.ids[position]
-        elif kind != PRIOR:
-            term.name = events.attributes[kind].values[position]
-    positions = np.array(shortlist.investors, np.intp)
-    values = np.array([row.values.take(positions) for row in shortlist.rows], np.float64)
-    parts = (values.T * [layout.unit * weight for weight in weights]).tolist()
-
-    reasons = Reasons(events, shortlist.terms, served.deals_at, layout.blended)
-    sectors = list(query.values.get(events.sector, ()))
-    similarity = query.pitch.similarity if query.pitch else None
-    profile_of, deal = served.profiles.of, served.profiles.deal
-    for investor, ranked, own in zip(shortlist.investors, response.investors, parts, strict=True):
-        profile = profile_of(investor)
-        evidence = [profile[key] for key in keys]
-        similar = profile.record.most_like(sectors, similarity, SIMILAR_COMPANIES)
-        ranked.term_scores.extend(own)
-        ranked.term_deals.extend([it.deals for it in evidence])
-        ranked.reasons.extend(reasons.of(evidence, own))
-        ranked.facts.CopyFrom(profile.facts)
-        ranked.similar_companies.extend(map(deal, similar))

@@ -123,10 +123,8 @@ def _answer(
     """Fill in the response to one request. A batch shares a suggester, and so its budget."""
     question = question_of(request)
     shortlist = recommend(served, question, page.offset, page.offset + page.size)
-    responses.add_shortlist(response, served, shortlist)
+    responses.add_shortlist(response, served, shortlist, question.explain)
     response.next_page_token = page.next_token(served.version, shortlist.more)
-    if question.explain:
-        responses.add_explanation(response, served, shortlist)
     if shortlist.query.unknown:
         suggester = suggester or served.suggester()
         for unknown in shortlist.query.unknown:

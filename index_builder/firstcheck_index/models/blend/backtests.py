@@ -18,7 +18,7 @@ from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.partners import Partners
 from firstcheck_index.models.blend.signals import Signals, Source
 from firstcheck_index.models.rows import block_size
-from firstcheck_index.scoring import COMMITTED, DAMPING, PRIOR, shares
+from firstcheck_index.scoring import COMMITTED, DAMPING, PRIOR, damped
 from firstcheck_index.startup import Startup, resolve
 
 MAX_BACKTESTS = 10
@@ -120,7 +120,7 @@ def _asked(rows: Sequence[Mapping[int, float]], source: Source, sample: Ints, bl
     """Each startup's rows, given as weights by position, with their signals for the sample."""
     used, row = np.unique([position for own in rows for position in own], return_inverse=True)
     startup = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
-    weights = [share for own in rows if own for share in shares(own, DAMPING)]
+    weights = [it * damped(sum(own.values()), DAMPING) for own in rows for it in own.values()]
     queries = csr_array((np.array(weights, np.float32), (startup, row)), (len(rows), len(used)))
     parts = [source.signals(used[at : at + block], sample) for at in range(0, len(used), block)]
     values, row_gates, gates = zip(*parts, strict=True)

@@ -1,0 +1,65 @@
+"""Pieces of a `RecommendResponse` as bytes. Messages merge when their bytes are joined.
+
+Filling ten messages field by field takes longer than ranking them. So whatever recurs is
+serialized once, by protobuf, and only the scores and their frames are written here.
+"""
+
+from functools import lru_cache
+from struct import Struct
+from typing import Any
+
+from firstcheck.v1.scorer_pb2 import RankedInvestor, RecommendResponse
+
+_DOUBLE, _WITH_LENGTH = 1, 2
+"""Protobuf's wire types."""
+_SCORE = bytes([RankedInvestor.SCORE_FIELD_NUMBER << 3 | _DOUBLE])
+score = Struct("<d").pack
+
+
+def of_response(**fields: Any) -> bytes:
+    return RecommendResponse(**fields).SerializeToString()
+
+
+def of_investor(**fields: Any) -> bytes:
+    return RankedInvestor(**fields).SerializeToString()
+
+
+def opening(fields: bytes) -> bytes:
+    """One of the response's investors, from its other fields, up to where its `score` goes."""
+    frame = _frame(RecommendResponse.INVESTORS_FIELD_NUMBER, len(fields) + len(_SCORE) + 8)
+    return frame + fields + _SCORE
+
+
+def term_scores(doubles: bytes) -> bytes:
+    """An investor's `term_scores`, from little-endian doubles."""
+    return _frame(RankedInvestor.TERM_SCORES_FIELD_NUMBER, len(doubles)) + doubles
+
+
+@lru_cache(maxsize=16_384)
+def _frame(number: int, length: int) -> bytes:
+    """What comes before a field of some length: its tag, and the length, seven bits at a time."""
+    frame = [number << 3 | _WITH_LENGTH]
+    while length > 0x7F:
+        frame.append(length & 0x7F | 0x80)
+        length >>= 7
+    return bytes([*frame, length])
+
+
+@lru_cache(maxsize=16_384)
+def understood(entry: tuple[str, str]) -> bytes:
+    return of_response(understood=[{"name": entry[0], "value": entry[1]}])
+
+
+@lru_cache(maxsize=16_384)
+def term(kind: str, name: str, own_id: str, weight: float) -> bytes:
+    return of_response(terms=[{"kind": kind, "name": name, "id": own_id, "weight": weight}])
+
+
+@lru_cache(maxsize=4_096)
+def term_deals(deals: int) -> bytes:
+    return of_investor(term_deals=[deals])
+
+
+@lru_cache(maxsize=65_536)
+def reason(sentence: str) -> bytes:
+    return of_investor(reasons=[sentence])
