@@ -18,7 +18,10 @@ _SECTORS = {
     "biotech": ("drug discovery|gene editing|protein design", "laboratories|pharma|scientists"),
     "commerce": ("checkout|storefronts|loyalty schemes|resale", "retailers|brands|online shops"),
     "media": ("podcasts|video editing|newsletters|advertising", "publishers|creators|newsrooms"),
-    "food": ("meal kits|menu planning|grocery ordering", "restaurants|bakeries|farms"),
+    "food": (
+        "meal kits|menu planning|grocery ordering",
+        "restaurants|bakeries|farms|grocers|caterers",
+    ),
     "energy": ("solar panels|batteries|grid balancing|heat pumps", "utilities|wind parks|homes"),
     "travel": ("trip planning|flight search|guided tours", "hotels|airlines|tourists"),
     "property": ("rent collection|home valuation|leasing", "landlords|tenants|builders"),
