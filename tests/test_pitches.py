@@ -45,6 +45,7 @@ def test_a_pitch_takes_the_tags_of_similar_companies(described, pitch, tag, inve
         ("Robots for farms", ["Robotics"]),
         ("AI for healthcare", ["Health Care", "Artificial Intelligence"]),
         ("a fin-tech for teens", ["FinTech"]),
+        ("bookkeeping for doctors", ["FinTech", "Health Care"]),
         ("做在线教育的", ["在线教育"]),
     ],
 )

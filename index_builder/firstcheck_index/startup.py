@@ -7,7 +7,7 @@ from typing import NamedTuple
 from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.events.table import Events
-from firstcheck_index.pitches import Pitch
+from firstcheck_index.pitches.reader import Pitch
 
 MAX_TEXT = 300
 """Only this many characters of a text are looked up."""

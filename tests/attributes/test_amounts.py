@@ -81,6 +81,7 @@ def amounts(columns, **options):
         ),
         ({"amount_eur_k": ["750", "1,500"]}, ["750000 EUR", "1500000 EUR"]),
         ({"Amount (Mio. €)": ["1,5", "1,250"]}, ["1500000 EUR", "1250000 EUR"]),
+        ({"amount": ["$2M", "US$2M"], "currency": ["CAD", None]}, ["2000000 CAD", "2000000 USD"]),
         ({"融资金额（万元）": ["500"]}, ["5000000 CNY"]),
         (
             {"amount": ["900000"] * 3, "currency": ["GBP", None, "XYZ"]},

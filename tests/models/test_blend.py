@@ -135,3 +135,11 @@ def test_exits_recommend_nobody_for_an_early_round(market, size, stage):
         assert scores[events.investors.find("Buyer")] < np.median(scores)
     [by_popularity] = Trained(parse_model("popularity"), events).scores([startup()])
     assert by_popularity[events.investors.find("Buyer")] == 60
+
+
+def test_a_rare_word_for_a_stage_does_not_hand_the_list_to_its_few_investors(market):
+    last = str(market["date"].max())
+    rows = [(f"Guest {n}", f"Party {n}", "health", last, "angel") for n in range(4)]
+    events = from_frame(pl.concat([market, frame_of(rows)]))
+    [scores] = Trained(parse_model("blend"), events).scores([startup("health", stage="angel")])
+    assert not [at for at in np.argsort(-scores)[:10] if "Guest" in events.investors[at]]

@@ -205,7 +205,10 @@ def _column_amounts(
     amounts: list[Money | None] = []
     for cell, currency, currency_cell in zip(column.cells, currencies, currency_cells, strict=True):
         money = parsed.get(cell)
-        currency = (money and money.currency) or header.currency or currency
+        own = money.currency if money else ""
+        if own == "USD" and "us" not in cell.casefold():
+            own = header.currency or currency or own  # A bare "$" may be any dollar.
+        currency = own or header.currency or currency
         if money and (currency or not currency_cell):  # A currency without a rate says nothing.
             amounts.append(Money(money.number * (header.multiple if cell in bare else 1), currency))
         else:

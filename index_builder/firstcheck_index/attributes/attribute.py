@@ -82,6 +82,8 @@ class Attribute:
     """An attribute that this one stands in for, so that data with that one does without this."""
     has_rows: bool = True
     """Whether its values have rows. A pitch's words only lead to tags."""
+    half_trusted: int = 2
+    """A value with this many companies has its row halved, and one with fewer shrinks fast."""
     max_length: int = 300
     """Of a query's text, in characters."""
     phrase: str = "deal{s} with {name} {value}"

@@ -13,6 +13,9 @@ from firstcheck_index.attributes.places.levels import expand_places
 from firstcheck_index.attributes.places.spelling import read_places
 from firstcheck_index.errors import BadInput
 
+_FEW_ROUNDS = 20
+"""A rare stage or size is mostly another word for a common one, unlike a rare tag or town."""
+
 TAG = Attribute(
     "tag",
     field="tags",
@@ -48,6 +51,7 @@ STAGE = Attribute(
     },
     read=stages.read_stages,
     of_round=True,
+    half_trusted=_FEW_ROUNDS,
     finder=by_name(stages.canonical_stage),
     nearby=stages.nearby_stages,
     phrase="{value} round{s}",
@@ -112,6 +116,7 @@ AMOUNT = Attribute(
     },
     read=read_amounts,
     of_round=True,
+    half_trusted=_FEW_ROUNDS,
     expand=sizes.expand_sizes,
     finder=sizes.size_finder,
     phrase="round{s} of {value}",

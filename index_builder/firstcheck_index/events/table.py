@@ -13,7 +13,7 @@ from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import PITCH, TAG, TOPIC
 from firstcheck_index.entities import Entities
 from firstcheck_index.events.days import UNDATED, YEAR, day_text, present_day
-from firstcheck_index.pitches import PitchReader
+from firstcheck_index.pitches.reader import PitchReader
 from firstcheck_index.vocabulary import Vocabulary, fold
 
 

@@ -44,7 +44,9 @@ class Affinity:
         having = values[counted].tocoo()
         owners = counts(having.col, history.events.company[counted][having.row], values.T.shape)
         companies = np.diff(owners.indptr).astype(np.float64)
-        trust = companies**2 / (companies**2 + 4)
+        trust = companies**2 / (
+            companies**2 + history.events.attributes[attribute].attribute.half_trusted ** 2
+        )
         self._row_gates = {
             ALWAYS: trust,
             "commonness": trust * commonness,

@@ -1,17 +1,14 @@
-"""From a pitch to weighted tags: those of similar companies, and those that it names."""
+"""Weighing what a pitch names against the tags of the companies that are described most like it."""
 
-import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from itertools import pairwise
-from math import log
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from firstcheck_index.arrays import Floats, Sparse, row_of
 from firstcheck_index.attributes.words import stems_of, words_of
-from firstcheck_index.vocabulary import Vocabulary, short_forms
+from firstcheck_index.pitches.names import TagNames
+from firstcheck_index.vocabulary import Vocabulary
 
 NEIGHBOURS = 30
 MAX_TAGS = 5
@@ -20,6 +17,8 @@ _LEAST_SHARE = 0.3
 """Of the best tag's evidence. A tag with less is left out."""
 _NAMED = 0.3
 """What naming a tag in full is worth, where the vote of all neighbours is worth 1."""
+_DOUBT = 0.05
+"""A vote for nothing, so that a few faint neighbours do not outvote a tag that was named."""
 _COMPANIES_A_WORD = 3_000
 """A word looks up only so many of its companies, which bounds the time that a pitch takes."""
 
@@ -42,17 +41,19 @@ class PitchReader:
         described = max(int(np.count_nonzero(np.diff(company_stem.indptr))), 1)
         having = np.bincount(company_stem.indices, minlength=len(stems))
         self._rarity = np.log(1 + described / (having + 1))
+        self._rarest = np.log(1 + described / 2)
         weighted = company_stem * self._rarity
         lengths = np.sqrt(weighted.power(2).sum(axis=1))
         self._postings = (weighted / np.maximum(lengths, 1e-9)[:, np.newaxis]).T.tocsr()
-        self._names = _TagNames(
-            tags, np.bincount(company_tag.indices, minlength=len(tags)).tolist()
-        )
+        sizes = np.bincount(company_tag.indices, minlength=len(tags))
+        self._names = TagNames(tags, sizes.tolist())
+        # A tag that most companies have gets many votes, whatever the pitch.
+        self._vote_worth: list[float] = (1 - 0.9 * sizes / company_tag.shape[0]).tolist()
 
     def read(self, text: str, ignored: Collection[int] = ()) -> Pitch:
         """What a pitch is about, apart from the `ignored` tags."""
         words = words_of(text)
-        evidence = self._names.named_in(text, words)
+        evidence = {tag: _NAMED * it for tag, it in self._names.named_in(text, words).items()}
         similarity = self._similarity(stems_of(words))
         if similarity is not None:
             self._add_votes(evidence, similarity)
@@ -66,68 +67,23 @@ class PitchReader:
         if not known:
             return None
         postings, rarity = self._postings, self._rarity[known]
+        # Words that no description has still say that the pitch is about something else.
+        length = np.sqrt(rarity @ rarity + (len(set(stems)) - len(known)) * self._rarest**2)
         starts = postings.indptr[known].tolist()
         ends = np.minimum(postings.indptr[1:][known], np.add(starts, _COMPANIES_A_WORD)).tolist()
         spans = list(map(slice, starts, ends))
         companies = np.concatenate([postings.indices[span] for span in spans])
         weights = np.concatenate([postings.data[span] for span in spans])
-        weights *= (rarity / np.sqrt(rarity @ rarity)).repeat(np.subtract(ends, starts))
+        weights *= (rarity / length).repeat(np.subtract(ends, starts))
         return np.asarray(np.bincount(companies, weights, postings.shape[1]), np.float64)
 
-    def _add_votes(self, evidence: defaultdict[int, float], similarity: Floats) -> None:
+    def _add_votes(self, evidence: dict[int, float], similarity: Floats) -> None:
         """The most similar companies vote for their tags, the closest by far the most."""
         nearest = (similarity >= _LEAST_SIMILARITY).nonzero()[0]
         if len(nearest) > NEIGHBOURS:
             nearest = nearest[similarity[nearest].argpartition(-NEIGHBOURS)[-NEIGHBOURS:]]
         votes = similarity[nearest] ** 2
-        # The constant keeps a few faint neighbours from outvoting a tag that was named.
-        votes /= votes.sum() + 0.1
+        votes /= votes.sum() + _DOUBT
         for company, vote in zip(nearest.tolist(), votes.tolist(), strict=True):
             for tag in row_of(self._company_tag, company).tolist():
-                evidence[tag] += vote
-
-
-class _TagNames:
-    """Finds the tags that a text names, in full or in part."""
-
-    def __init__(self, tags: Vocabulary, sizes: list[int]) -> None:
-        forms = [list(_forms(name)) for name in tags.names]
-        tags_with: defaultdict[str, set[int]] = defaultdict(set)
-        for tag, own in enumerate(forms):
-            for stem in set().union(*own):
-                tags_with[stem].add(tag)
-        # A word such as "services", which many tags have, names little of any of them.
-        rarity = {stem: 1 / log(1 + len(having)) for stem, having in tags_with.items()}
-        self._parts: defaultdict[str, list[tuple[int, int, float]]] = defaultdict(list)
-        for tag, own in enumerate(forms):
-            for number, stems in enumerate(own):
-                for stem in stems:
-                    self._parts[stem].append(
-                        (tag, number, rarity[stem] / sum(map(rarity.__getitem__, stems)))
-                    )
-        largest = log(1 + max(sizes, default=1))
-        self._worth = [_NAMED * (0.5 + 0.5 * log(1 + size) / largest) for size in sizes]
-
-    def named_in(self, text: str, words: list[str]) -> defaultdict[int, float]:
-        # Joined pairs let "health care" name the tag "Healthcare".
-        stems = {*stems_of([*words, *map("".join, pairwise(words))])}
-        stems.update(re.findall(r"\b([A-Z]{2,5})s?\b", text, re.ASCII))
-        covered: defaultdict[tuple[int, int], float] = defaultdict(float)
-        for stem in sorted(stems & self._parts.keys()):
-            for tag, number, share in self._parts[stem]:
-                covered[tag, number] += share
-        evidence: defaultdict[int, float] = defaultdict(float)
-        for (tag, _), share in covered.items():
-            if share >= 0.49:
-                evidence[tag] = max(evidence[tag], self._worth[tag] * share**2)
-        return evidence
-
-
-def _forms(name: str) -> Iterator[list[str]]:
-    """The ways to name a tag, each as stems: by its words, by them joined, or by its initials."""
-    for form in short_forms(name) or [name]:
-        words = words_of(form)
-        yield sorted(set(stems_of(words)))
-        if len(words) > 1 and form.isascii():
-            yield stems_of(["".join(words)])
-            yield ["".join(word[0] for word in words).upper()]
+                evidence[tag] = evidence.get(tag, 0) + vote * self._vote_worth[tag]
