@@ -15,8 +15,8 @@ MAX_TAGS = 5
 _LEAST_SIMILARITY = 0.05
 _LEAST_SHARE = 0.3
 """Of the best tag's evidence. A tag with less is left out."""
-_NAMED = 0.3
-"""What naming a tag in full is worth, where the vote of all neighbours is worth 1."""
+_NAMED = 0.15
+"""What naming a tag in a long text is worth, where the vote of all neighbours is worth 1."""
 _DOUBT = 0.05
 """A vote for nothing, so that a few faint neighbours do not outvote a tag that was named."""
 _COMPANIES_A_WORD = 3_000
@@ -53,7 +53,9 @@ class PitchReader:
     def read(self, text: str, ignored: Collection[int] = ()) -> Pitch:
         """What a pitch is about, apart from the `ignored` tags."""
         words = words_of(text)
-        evidence = {tag: _NAMED * it for tag, it in self._names.named_in(text, words).items()}
+        # A long text names many tags in passing, and a short one means each word.
+        worth = _NAMED + 3 / (1 + len(words))
+        evidence = {tag: worth * it for tag, it in self._names.named_in(text, words).items()}
         similarity = self._similarity(stems_of(words))
         if similarity is not None:
             self._add_votes(evidence, similarity)
