@@ -43,6 +43,8 @@ class Security:
     """Require client certificates from this authority."""
     allow_unauthenticated: Annotated[bool, variable("ALLOW_UNAUTHENTICATED")] = False
     """Listen beyond loopback with neither tokens nor client certificates."""
+    cors_origin: Annotated[Sequence[str], Parameter(metavar="ORIGIN"), variable("CORS_ORIGIN")] = ()
+    """Let this web site's pages call over HTTP. Repeatable."""
 
 
 def serve(
@@ -80,7 +82,8 @@ def serve(
         raise BadInput("--http-port serves the scorer; add --service scorer")
     tokens = tuple(filter(None, map(str.strip, security.token.split(","))))
     tls = (security.tls_cert, security.tls_key, security.tls_client_ca)
-    listener = Listener(host, port, http_port, *tls, tokens, security.allow_unauthenticated)
+    callers = (tokens, security.allow_unauthenticated, tuple(security.cors_origin))
+    listener = Listener(host, port, http_port, *tls, *callers)
     listener.check()
     source: FromEvents | FromRedis
     if files and not redis:

@@ -17,6 +17,8 @@ from firstcheck_services.listener import Listener
 from firstcheck_services.waits import Waits
 
 THREADS = 8
+_REFLECTION_V1 = "grpc.reflection.v1.ServerReflection"
+"""grpcio ships only v1alpha, whose messages are the same on the wire."""
 _STALLED_SECONDS = 2
 """How long a draining server waits on a caller."""
 _OPTIONS = (
@@ -57,12 +59,17 @@ class GrpcServer:
             }
             register(descriptor.full_name, methods)
         register(HEALTH, handlers.health(self._health))
-        register(REFLECTION, handlers.reflection([*names, HEALTH, REFLECTION]))
+        reflection = handlers.reflection([*names, HEALTH, REFLECTION])
+        register(REFLECTION, reflection)
+        register(_REFLECTION_V1, reflection)
         self.port = self._bind(listener)
         self._server.start()
 
     def set_ready(self, ready: bool) -> None:
         self._health.set_ready(ready)
+
+    def is_ready(self) -> bool:
+        return self._health.is_ready()
 
     def begin_to_stop(self, grace: float) -> threading.Event:
         """Take no more calls, and give those in progress `grace` seconds. The event ends that."""

@@ -42,6 +42,9 @@ class Health:
             self._ready = ready
             self._tell_all()
 
+    def is_ready(self) -> bool:
+        return self._ready and not self._closed
+
     def close(self) -> None:
         """Report NOT_SERVING from now on, and end every watch."""
         self._closed = True
@@ -65,7 +68,7 @@ class Health:
     def _status(self, service: str) -> HealthCheckResponse:
         if service not in self._services:
             return HealthCheckResponse(status=HealthCheckResponse.SERVICE_UNKNOWN)
-        if self._ready and not self._closed:
+        if self.is_ready():
             return HealthCheckResponse(status=HealthCheckResponse.SERVING)
         return HealthCheckResponse(status=HealthCheckResponse.NOT_SERVING)
 

@@ -1,5 +1,6 @@
 """Where a server listens, and whom it lets in."""
 
+import re
 import socket
 import ssl
 from dataclasses import dataclass, field
@@ -7,6 +8,9 @@ from pathlib import Path
 
 from firstcheck_client.connection import is_loopback
 from firstcheck_index.errors import BadInput
+
+_ORIGIN = re.compile(r"(http(?!.*:80$)|https(?!.*:443$))://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
+"""As a browser sends it. Any other spelling would never match."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Listener:
     """Callers must show a certificate that this authority signed."""
     tokens: tuple[str, ...] = field(default=(), repr=False)
     allow_unauthenticated: bool = False
+    cors_origins: tuple[str, ...] = ()
+    """The web sites whose pages may call over HTTP."""
     shared: bool = False
     """Our other workers listen on the same ports."""
 
@@ -49,6 +55,14 @@ class Listener:
                 raise BadInput(
                     f"the TLS files must be PEM, with an unencrypted key that matches: {error}"
                 ) from None
+        if self.cors_origins and self.http_port is None:
+            raise BadInput("--cors-origin is for HTTP; add --http-port")
+        for origin in self.cors_origins:
+            if not _ORIGIN.fullmatch(origin):
+                raise BadInput(
+                    "--cors-origin takes an origin such as https://app.example.com, in lower case"
+                    f" and with no path, wildcard or default port, not {origin!r}"
+                )
         for port in (self.port, self.http_port):
             if port and not self.shared:
                 self.bind(port).close()

@@ -85,7 +85,7 @@ def serving(plan: Plan) -> Iterator[dict[str, str]]:
         if plan.scorer and listener.http_port is not None:
             from firstcheck_services.web.app import serving_http
 
-            http = serving_http(SCORER, scorer, listener, DRAIN_SECONDS)
+            http = serving_http(SCORER, scorer, listener, DRAIN_SECONDS, server.is_ready)
             addresses["http"] = stack.enter_context(http)
         # This runs first, so that gRPC and HTTP drain side by side, within the same seconds.
         stack.callback(server.begin_to_stop, DRAIN_SECONDS)

@@ -160,7 +160,7 @@ def test_idle_connections_do_not_use_up_the_files(start, deals, connect):
 def test_a_stalled_http_connection_is_closed_and_a_busy_one_is_not(connect, monkeypatch):
     monkeypatch.setattr(connections, "REQUEST_SECONDS", 0.5)
     scorer = SimpleNamespace(GetIndex=lambda _: GetIndexResponse())
-    with serving_http(SCORER, scorer, Listener(), 1) as url:
+    with serving_http(SCORER, scorer, Listener(), 1, lambda: True) as url:
         stalled = [connect(url, sent) for sent in (b"", HALF_HEADERS, HALF_BODY)]
         busy = http.client.HTTPConnection(urlsplit(url).netloc)
         for _ in range(24):

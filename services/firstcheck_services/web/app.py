@@ -7,7 +7,9 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from google.protobuf import json_format
@@ -16,6 +18,8 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
@@ -26,10 +30,12 @@ from firstcheck_services import metrics
 from firstcheck_services.failures import Failure, failure_of
 from firstcheck_services.limits import MAX_CALLS, MAX_REQUEST_BYTES
 from firstcheck_services.listener import Listener
+from firstcheck_services.spreadsheet import shortlists_csv
 from firstcheck_services.terminal import plain_json
 from firstcheck_services.tokens import check_token
 from firstcheck_services.waits import Waits
 from firstcheck_services.web.connections import ExpiringConnection
+from firstcheck_services.web.openapi import CSV_PATH, HEALTH_PATH, openapi
 
 _STATIC = Path(__file__).parent / "static"
 _HEADERS = {
@@ -48,10 +54,12 @@ _HTTP_STATUS = {
     StatusCode.UNIMPLEMENTED: 501,
     StatusCode.UNAVAILABLE: 503,
 }
+_Answer = Callable[[bytes], Response]
+"""Gives the reply to a request's body."""
 
 
 class _Methods:
-    def __init__(self, descriptor: ServiceDescriptor, service: object, listener: Listener) -> None:
+    def __init__(self, descriptor: ServiceDescriptor, service: Any, listener: Listener) -> None:
         self._descriptor = descriptor
         self._service = service
         self._listener = listener
@@ -59,14 +67,21 @@ class _Methods:
         self._uploads = Waits()
 
     async def call(self, request: Request) -> Response:
-        name, started = request.path_params["method"], time.perf_counter()
+        name = request.path_params["method"]
         if name not in self._descriptor.methods_by_name:
             known = ", ".join(self._descriptor.methods_by_name)
             return _error(Failure(StatusCode.UNIMPLEMENTED, "NO_METHOD", f"try {known}"))
+        return await self._serve(name, request, partial(self._as_json, name))
+
+    async def spreadsheet(self, request: Request) -> Response:
+        return await self._serve("ShortlistCsv", request, self._as_csv)
+
+    async def _serve(self, name: str, request: Request, answer: _Answer) -> Response:
+        """Take a call through the token, the limits and the metrics."""
+        started = time.perf_counter()
         try:
             self._admit(request)
-            text = await self._run(name, await self._receive(request))
-            code, response = StatusCode.OK, _json(text, 200)
+            code, response = StatusCode.OK, await self._run(answer, await self._receive(request))
         except Exception as error:
             failure = failure_of(error, name)
             code, response = failure.code, _error(failure)
@@ -93,28 +108,41 @@ class _Methods:
         except TimeoutError:
             raise Overloaded("the request was too slow to arrive; try again") from None
 
-    async def _run(self, name: str, body: bytes) -> str:
+    async def _run(self, answer: _Answer, body: bytes) -> Response:
         if self._in_progress >= MAX_CALLS:
             raise Overloaded("too many calls at once; try again")
         self._in_progress += 1
         try:
-            return await run_in_threadpool(self._answer, name, body)
+            return await run_in_threadpool(answer, body)
         finally:
             self._in_progress -= 1
 
-    def _answer(self, name: str, body: bytes) -> str:
+    def _parse(self, name: str, body: bytes) -> Any:
         message = GetMessageClass(self._descriptor.methods_by_name[name].input_type)()
         try:
             json_format.Parse(body or b"{}", message)
         except (json_format.ParseError, UnicodeError) as error:
             cause = " ".join(str(error).split())[:500]
             raise BadInput(f"the body is no {name}Request in JSON: {cause}") from None
-        return json_format.MessageToJson(
-            getattr(self._service, name)(message),
+        return message
+
+    def _as_json(self, name: str, body: bytes) -> Response:
+        encoded = json_format.MessageToJson(
+            getattr(self._service, name)(self._parse(name, body)),
             indent=None,
             ensure_ascii=False,
             always_print_fields_with_no_presence=True,
         )
+        return _json(encoded, 200)
+
+    def _as_csv(self, body: bytes) -> Response:
+        request = self._parse("Recommend", body)
+        if request.page_token:
+            raise BadInput("a spreadsheet starts at rank 1; raise page_size, and send no token")
+        request.explain = True
+        sheet = shortlists_csv([("", "", self._service.Recommend(request))])
+        download = {"Content-Disposition": 'attachment; filename="shortlist.csv"'}
+        return Response(sheet, 200, _HEADERS | download, "text/csv")
 
 
 async def _body(request: Request) -> bytes:
@@ -149,19 +177,52 @@ def _file(path: Path) -> Callable[[Request], Awaitable[Response]]:
     return send
 
 
-@contextmanager
-def serving_http(
-    descriptor: ServiceDescriptor, service: object, listener: Listener, drain_seconds: int
-) -> Iterator[str]:
-    """Serve from a background thread, giving the page's URL."""
+def _application(
+    descriptor: ServiceDescriptor, service: object, listener: Listener, is_ready: Callable[[], bool]
+) -> Starlette:
     methods = _Methods(descriptor, service, listener)
+    document = json.dumps(openapi(descriptor, bool(listener.tokens)), ensure_ascii=False)
+
+    # These two are coroutines, so that they never queue for a thread behind calls.
+    async def health(request: Request) -> Response:
+        status, code = ("SERVING", 200) if is_ready() else ("NOT_SERVING", 503)
+        return _json(json.dumps({"status": status}), code)
+
+    async def describe(request: Request) -> Response:
+        return _json(document, 200)
+
     routes = [
         Route(f"/{descriptor.full_name}/{{method}}", methods.call, methods=["POST"]),
+        Route(CSV_PATH, methods.spreadsheet, methods=["POST"]),
+        Route(HEALTH_PATH, health),
+        Route("/openapi.json", describe),
         Route("/", _file(_STATIC / "index.html")),
-        *(Route(f"/{path.name}", _file(path)) for path in _STATIC.iterdir()),
+        *(
+            Route(f"/{it.relative_to(_STATIC).as_posix()}", _file(it))
+            for it in _STATIC.rglob("*.*")
+        ),
     ]
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=listener.cors_origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["Authorization"],
+    )
+    return Starlette(routes=routes, middleware=[cors])
+
+
+@contextmanager
+def serving_http(
+    descriptor: ServiceDescriptor,
+    service: object,
+    listener: Listener,
+    drain_seconds: int,
+    is_ready: Callable[[], bool],
+) -> Iterator[str]:
+    """Serve from a background thread, giving the page's URL."""
     config = uvicorn.Config(
-        Starlette(routes=routes),
+        _application(descriptor, service, listener, is_ready),
+        ws="none",
         http=ExpiringConnection,
         log_config=None,
         access_log=False,
