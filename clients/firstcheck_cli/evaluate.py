@@ -89,8 +89,6 @@ def evaluate(
     if bool(files) == bool(server) or (live and server):
         raise BadInput("give funding files, perhaps with --live, or else --server HOST:PORT")
     _check_writable(report)
-    if "all" in models:
-        models = [*(model for model in models if model != "all"), *_every_model()]
     sweeping = bool(report) and not live and splits.scenario != "filling-round"
     request = splits.request(models, sweeping)
     if server:
@@ -114,7 +112,7 @@ def sweep(
 ) -> None:
     """Find the best reach and lambda for each diffusion model."""
     _check_writable(report)
-    request = splits.request(_every_model() if report else ["popularity"], sweep=True)
+    request = splits.request(["all" if report else "blend"], sweep=True)
     if not report and splits.rolling * len([*request.test_fractions, *request.cutoffs] or [0]) > 1:
         raise BadInput("a sweep takes one split; run it once for each")
     evaluation = _from_files(files, reader, request, "", Caller())
@@ -143,17 +141,6 @@ def _from_files(
             evaluation = study(events, origin, request, progress)
     note_reading(reading)
     return evaluation
-
-
-def _every_model() -> list[str]:
-    from importlib.util import find_spec
-
-    from firstcheck_index.models.registry import EVALUATED_ONLY, SERVED_NAMES
-
-    if find_spec("implicit"):
-        return [*SERVED_NAMES, EVALUATED_ONLY]
-    note(f"left out {EVALUATED_ONLY}, which needs firstcheck's bpr extra")
-    return [*SERVED_NAMES]
 
 
 def _check_writable(report: Path | None) -> None:

@@ -1,5 +1,6 @@
 """An evaluation as tables, or as JSON."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from firstcheck_cli.output import as_dict, note, print_table, say
@@ -17,44 +18,57 @@ def evaluation_json(evaluation: "Evaluation") -> dict[str, Any]:
 
 
 def print_evaluation(evaluation: "Evaluation") -> None:
+    """The verdict, each split's figures, and then the comparisons over all of them."""
+    for sentence in (evaluation.verdict, *evaluation.findings):
+        say(sentence)
     for split in evaluation.splits:
-        _print_counts(split)
-        header = ("Model", ">RS (95%)", ">AUC", ">Recall@10 (95%)", ">NDCG@10", ">MRR", ">Coverage")
-        rows = [
-            (
-                found.model,
-                _with_range(found.intervals["rs"], ""),
-                f"{found.auc:.4f}",
-                _with_range(found.intervals["recall_at_10"], ""),
-                f"{found.ndcg_at_10:.4f}",
-                f"{found.mrr:.4f}",
-                f"{found.coverage:.1%}",
-            )
-            for found in split.models
-        ]
-        print_table(header, rows)
         say()
-        if split.differences:
-            gaps = [
-                (
-                    gap.baseline,
-                    *(_with_range(gap.intervals[n], "+") for n in ("rs", "recall_at_10")),
-                )
-                for gap in split.differences
-            ]
-            print_table((f"{split.models[0].model} minus", ">RS (95%)", ">Recall@10 (95%)"), gaps)
-            say()
-        if split.HasField("tag_guessing"):
-            say(
-                f"A pitch's best tag is right for {split.tag_guessing.by_pitch:.0%} of the targets,"
-                f" and the commonest tag for {split.tag_guessing.by_commonest:.0%}."
-            )
-        for text in dict.fromkeys(text for found in split.models for text in found.notes):
-            note(text)
+        _print_split(split)
+    overall, first = evaluation.overall, evaluation.splits[0].models[0].model
+    if len(evaluation.splits) > 1:
+        _print_headlines("Over all splits", {it.name: it.intervals for it in overall.models})
+    gaps = {it.baseline: it.intervals for it in overall.differences}
+    _print_headlines(f"{overall.models[0].name} minus", gaps, "+")
+    gains = {it.name: it.intervals for it in overall.attribute_gains}
+    _print_headlines(f"Added to {first} by", gains, "+")
+    say()
+    say("Recall@10 is the share of the real investors who are in the top ten: higher is better.")
     say("RS is the real investors' mean rank over the number of candidates: lower is better.")
 
 
+def _print_split(split: "SplitResult") -> None:
+    from firstcheck_client.evaluation import HEADLINES, figure_text, headline_texts
+
+    others = {"auc": "AUC", "ndcg_at_10": "NDCG@10", "mrr": "MRR", "coverage": "Coverage"}
+    rows = [
+        (
+            found.model,
+            *headline_texts(found.intervals),
+            *(figure_text(name, getattr(found, name)) for name in others),
+        )
+        for found in split.models
+        if not found.left_out
+    ]
+    _print_counts(split)
+    print_table(("Model", *(f">{title}" for title in (HEADLINES | others).values())), rows)
+    for text in dict.fromkeys(text for found in split.models for text in found.notes):
+        note(text)
+
+
+def _print_headlines(
+    title: str, intervals: Mapping[str, Mapping[str, "Interval"]], sign: str = ""
+) -> None:
+    from firstcheck_client.evaluation import HEADLINES, headline_texts
+
+    if intervals:
+        say()
+        rows = [(name, *headline_texts(own, sign)) for name, own in intervals.items()]
+        print_table((title, *(f">{header}" for header in HEADLINES.values())), rows)
+
+
 def print_sweeps(evaluation: "Evaluation") -> None:
+    from firstcheck_services.evaluation.verdict import sweep_finding
+
     _print_counts(evaluation.splits[0])
     rows = [
         (
@@ -67,8 +81,7 @@ def print_sweeps(evaluation: "Evaluation") -> None:
     ]
     print_table(("Chosen inside training", ">RS", "Chosen on the test set", ">Optimistic RS"), rows)
     say()
-    winner = min(evaluation.sweeps, key=lambda found: found.chosen.inner_rs)
-    say(f"The best inside training, to build with: --model {winner.chosen.model}")
+    say(sweep_finding(evaluation))
 
 
 def _print_counts(split: "SplitResult") -> None:
@@ -76,7 +89,3 @@ def _print_counts(split: "SplitResult") -> None:
         f"Cutoff {split.cutoff}: {split.targets:,} targets, {split.pairs:,} pairs,"
         f" {split.unreachable_pairs:,} unreachable pairs, {split.candidates:,} candidates"
     )
-
-
-def _with_range(found: "Interval", sign: str) -> str:
-    return f"{found.value:{sign}.4f} ({found.low:{sign}.3f} to {found.high:{sign}.3f})"

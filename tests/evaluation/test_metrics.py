@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from scipy.stats import rankdata
 from sklearn.metrics import ndcg_score, roc_auc_score
 
+from firstcheck_index.entities import Entities
 from firstcheck_index.evaluation.metrics import coverage, estimates, popularity_bias
 from firstcheck_index.evaluation.preference import domain_preference
 from firstcheck_index.evaluation.replay import place, replay
@@ -28,7 +29,7 @@ def test_figures_agree_with_scipy_and_scikit_learn(seed, investors, levels):
     scores = rng.integers(levels, size=(5, investors)).astype(float)
     real = rng.random(scores.shape) < 0.3
     real[:, 0], real[:, 1] = True, False
-    split = Split(0, None, [startup()] * 5, csr_array(real), 0)
+    split = Split(0, None, [startup()] * 5, csr_array(real), 0, Entities("abcde", "abcde"))
     found = {name: figure.value for name, figure in estimates(place(scores, split), split).items()}
     ranks = rankdata(-scores, axis=1)
     assert found["rs"] == pytest.approx(ranks[real].mean() / investors)

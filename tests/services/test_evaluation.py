@@ -111,5 +111,17 @@ def test_the_sweep_and_its_report(deals, tmp_path, page):
     page.on("request", lambda request: requests.append(request.url))
     page.goto(report.as_uri())
     assert requests == [report.as_uri()]
-    assert page.locator("figure svg").count() == 6 and page.locator("img").count() == 0
+    assert page.locator("figure").count() == 5 and page.locator("img").count() == 0
     assert all(text in page.inner_text("body") for text in (path.name, "bpr-mf", chosen["model"]))
+    assert page.inner_text("h1 + p") == found["verdict"]
+    assert "of your own" not in page.inner_text("body"), "a model has no line in the glossary"
+    page.set_viewport_size({"width": 360, "height": 640})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_terminal_opens_with_the_verdict(tmp_path):
+    run("demo", "--save", deals := tmp_path / "deals.csv")
+    asked = ("evaluate", deals, "--model=probs-cit", "--scenario=pitch-only", "--rolling=2")
+    found, lines = run_json(*asked), run(*asked).stdout.splitlines()
+    assert lines[:2] == [found["verdict"], found["findings"][0]]
+    assert "a pitch in place of its tags" in lines[0] and "best tag is right" in lines[1]

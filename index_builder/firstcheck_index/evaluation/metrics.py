@@ -1,6 +1,8 @@
 """From where the real investors were placed to figures, with bootstrap intervals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from firstcheck_index.startup import resolve
 TOP = 10
 RECALL_AT = (1, 3, 5, 10, 20, 50, 100)
 RESAMPLES = 1_000
+Ratios: TypeAlias = dict[str, tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,10 @@ class Outcome:
     recommended: Ints
     """Every target's top ten, one after another."""
     seconds: float
+    """For the median target. A mean would mostly measure what else the machine was doing."""
     notes: tuple[str, ...] = ()
+    left_out: str = ""
+    """An attribute that the model was trained without, to see what it adds."""
 
     @property
     def ranks(self) -> Floats:
@@ -51,7 +57,12 @@ class Estimate:
 
 
 def estimates(outcome: Outcome, split: Split) -> dict[str, Estimate]:
-    """The headline figures. Each is a ratio of sums over targets, which are what is resampled."""
+    """The headline figures of one split."""
+    return pooled_estimates([ratios(outcome, split)], split.companies.ids)
+
+
+def ratios(outcome: Outcome, split: Split) -> Ratios:
+    """What each target adds to the numerator and to the denominator of each headline figure."""
     targets, candidates = split.pairs.shape
     starts, pairs = split.pairs.indptr[:-1], np.diff(split.pairs.indptr).astype(np.float64)
     rank_sum = np.add.reduceat(outcome.ranks, starts)
@@ -64,20 +75,32 @@ def estimates(outcome: Outcome, split: Split) -> dict[str, Estimate]:
     first, last = np.minimum(outcome.above, TOP), np.minimum(outcome.above + outcome.tied, TOP)
     gain = np.add.reduceat((discounts[last] - discounts[first]) / outcome.tied, starts)
     one = np.ones(targets)
-    ratios = {
+    return {
         "rs": (rank_sum / candidates, pairs),
         "auc": (auc, one),
         "recall_at_10": (np.add.reduceat(outcome.hits(TOP), starts), pairs),
         "ndcg_at_10": (gain / discounts[np.minimum(pairs, TOP).astype(int)], one),
         "mrr": (1 / np.minimum.reduceat(outcome.ranks, starts), one),
     }
-    sums = np.array(list(ratios.values()))
+
+
+def pooled_estimates(parts: Sequence[Ratios], companies: Sequence[str]) -> dict[str, Estimate]:
+    """The headline figures of several splits together, given a model's `ratios` in each.
+
+    `companies` has the ids of their targets, one split after another. Companies are what is
+    resampled, so one that several splits test is no extra evidence.
+    """
+    numbers: dict[str, int] = {}
+    company = [numbers.setdefault(own, len(numbers)) for own in companies]
+    targets = len(numbers)
+    sums = np.zeros((len(parts[0]), 2, targets))
+    np.add.at(sums.T, company, np.concatenate([np.array([*it.values()]).T for it in parts]))
     rng = np.random.default_rng(0)
     draws = (rng.integers(targets, size=targets) for _ in range(RESAMPLES))
     resampled = np.array([sums @ np.bincount(draw, minlength=targets) for draw in draws])
     return {
         name: Estimate(float(top.sum() / bottom.sum()), resampled[:, at, 0] / resampled[:, at, 1])
-        for at, (name, (top, bottom)) in enumerate(ratios.items())
+        for at, (name, (top, bottom)) in enumerate(zip(parts[0], sums, strict=True))
     }
 
 

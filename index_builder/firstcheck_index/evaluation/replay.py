@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def replay_without_each(model: str, split: Split, progress: Progress) -> dict[st
     outcomes = {}
     for name in parse_model(model).layout(split.train).attributes:
         outcome = replay(model, replace(split, train=split.train.without(name)), progress)
-        outcomes[f"{model} without {name}"] = replace(outcome, notes=())
+        outcomes[f"{model} without {name}"] = replace(outcome, notes=(), left_out=name)
     return outcomes
 
 
@@ -47,16 +48,16 @@ def place(
     notes: tuple[str, ...] = (),
 ) -> Outcome:
     """Find each target's real investors in its scores."""
-    above, tied, recommended, seconds = [], [], [], 0.0
+    above, tied, recommended, seconds = [], [], [], []
     started = time.perf_counter()
     for at, (startup, own) in enumerate(zip(split.targets, scores, strict=True)):
         committed = resolve(split.train, startup).committed if startup.committed else []
         winners = best(own, TOP + len(committed)).tolist()
         recommended += [investor for investor in winners if investor not in committed][:TOP]
-        seconds += time.perf_counter() - started
+        seconds.append(time.perf_counter() - started)
         higher, same = placements(own, row_of(split.pairs, at), committed)
         above += higher
         tied += same
         progress(f"Replaying {model}", at + 1, len(split.targets))
         started = time.perf_counter()
-    return Outcome(np.array(above), np.array(tied), np.array(recommended), seconds, notes)
+    return Outcome(np.array(above), np.array(tied), np.array(recommended), median(seconds), notes)

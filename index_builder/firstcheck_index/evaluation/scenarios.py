@@ -62,4 +62,5 @@ def _only(split: Split, keep: list[bool], quality: str) -> Split:
     kept = np.flatnonzero(keep)
     if not len(kept):
         raise Refused(f"no startup in the test period {quality}")
-    return replace(split, targets=[split.targets[at] for at in kept], pairs=split.pairs[kept])
+    targets, companies = [split.targets[at] for at in kept], split.companies.take(kept.tolist())
+    return replace(split, targets=targets, pairs=split.pairs[kept], companies=companies)

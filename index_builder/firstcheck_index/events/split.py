@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from firstcheck_index.arrays import Ints, Sparse, counts, row_of
+from firstcheck_index.entities import Entities
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.table import Events
@@ -25,6 +26,8 @@ class Split:
     pairs: Sparse
     """Target by training investor: 1 if they invested."""
     unreachable_pairs: int
+    companies: Entities
+    """Who the targets are. No model is told."""
     hidden: Sequence[Startup] = ()
     """The targets in full, where a scenario has hidden their tags behind a pitch."""
 
@@ -69,7 +72,10 @@ def split_at(events: Events, cutoff: int) -> Split:
 
     opening = tested[events.day[tested] == first_day[company]]
     startups = _described(events, targets, opening)
-    return Split(cutoff, train, startups, pairs, int((~reachable).sum()))
+    unreachable = int((~reachable).sum())
+    return Split(
+        cutoff, train, startups, pairs, unreachable, events.companies.take(targets.tolist())
+    )
 
 
 def _described(events: Events, companies: Ints, chosen: Ints) -> list[Startup]:

@@ -68,6 +68,7 @@ class EvaluateRequest(_message.Message):
     SCENARIO_FIELD_NUMBER: _builtins.int
     SWEEP_FIELD_NUMBER: _builtins.int
     EACH_ATTRIBUTE_FIELD_NUMBER: _builtins.int
+    WITH_RANKS_FIELD_NUMBER: _builtins.int
     rolling: _builtins.int
     """Repeats each split this many times in all, each inside the last one's training period."""
     scenario: Global___Scenario.ValueType
@@ -78,9 +79,13 @@ class EvaluateRequest(_message.Message):
     """Whether to show what each attribute adds, by training the first model without it. Those models
     are named as in "blend without stage".
     """
+    with_ranks: _builtins.bool
+    """Whether to list each split's pairs, and the rank that each model gave them."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """MODEL strings: at most 32. Empty means blend and probs-cit-w. Popularity is always added."""
+        """MODEL strings: at most 32. Empty means blend and probs-cit-w. Popularity is always added.
+        "all" stands for every model.
+        """
 
     @_builtins.property
     def test_fractions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
@@ -100,10 +105,11 @@ class EvaluateRequest(_message.Message):
         scenario: Global___Scenario.ValueType = ...,
         sweep: _builtins.bool = ...,
         each_attribute: _builtins.bool = ...,
+        with_ranks: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cutoffs", b"cutoffs", "each_attribute", b"each_attribute", "models", b"models", "rolling", b"rolling", "scenario", b"scenario", "sweep", b"sweep", "test_fractions", b"test_fractions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cutoffs", b"cutoffs", "each_attribute", b"each_attribute", "models", b"models", "rolling", b"rolling", "scenario", b"scenario", "sweep", b"sweep", "test_fractions", b"test_fractions", "with_ranks", b"with_ranks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -181,8 +187,13 @@ class Evaluation(_message.Message):
     SCENARIO_FIELD_NUMBER: _builtins.int
     SPLITS_FIELD_NUMBER: _builtins.int
     SWEEPS_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    FINDINGS_FIELD_NUMBER: _builtins.int
+    OVERALL_FIELD_NUMBER: _builtins.int
     scenario: Global___Scenario.ValueType
     """The scenario of every split."""
+    verdict: _builtins.str
+    """One sentence: which model is best, by how much, and whether the data is enough to tell."""
     @_builtins.property
     def data(self) -> Global___DataProfile:
         """What it was measured on."""
@@ -195,6 +206,14 @@ class Evaluation(_message.Message):
     def sweeps(self) -> _containers.RepeatedCompositeFieldContainer[Global___SweepResult]:
         """If a sweep was asked for, one for each process and representation."""
 
+    @_builtins.property
+    def findings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What else a reader should take from the figures, as sentences."""
+
+    @_builtins.property
+    def overall(self) -> Global___Overall:
+        """The figures that the verdict rests on."""
+
     def __init__(
         self,
         *,
@@ -202,14 +221,106 @@ class Evaluation(_message.Message):
         scenario: Global___Scenario.ValueType = ...,
         splits: _abc.Iterable[Global___SplitResult] | None = ...,
         sweeps: _abc.Iterable[Global___SweepResult] | None = ...,
+        verdict: _builtins.str = ...,
+        findings: _abc.Iterable[_builtins.str] | None = ...,
+        overall: Global___Overall | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "overall", b"overall"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "scenario", b"scenario", "splits", b"splits", "sweeps", b"sweeps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "findings", b"findings", "overall", b"overall", "scenario", b"scenario", "splits", b"splits", "sweeps", b"sweeps", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Evaluation: _TypeAlias = Evaluation  # noqa: Y015
+
+@_typing.final
+class Overall(_message.Message):
+    """All splits together. A startup that is in several is resampled as one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGETS_FIELD_NUMBER: _builtins.int
+    MODELS_FIELD_NUMBER: _builtins.int
+    DIFFERENCES_FIELD_NUMBER: _builtins.int
+    ATTRIBUTE_GAINS_FIELD_NUMBER: _builtins.int
+    targets: _builtins.int
+    """Distinct companies that were asked about."""
+    @_builtins.property
+    def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___Figures]:
+        """Each model's figures, best first: by recall_at_10, and then by rs."""
+
+    @_builtins.property
+    def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]:
+        """The first of those against each other one."""
+
+    @_builtins.property
+    def attribute_gains(self) -> _containers.RepeatedCompositeFieldContainer[Global___Figures]:
+        """With each_attribute, the first model asked for, minus the same model without each attribute."""
+
+    def __init__(
+        self,
+        *,
+        targets: _builtins.int = ...,
+        models: _abc.Iterable[Global___Figures] | None = ...,
+        differences: _abc.Iterable[Global___Difference] | None = ...,
+        attribute_gains: _abc.Iterable[Global___Figures] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attribute_gains", b"attribute_gains", "differences", b"differences", "models", b"models", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Overall: _TypeAlias = Overall  # noqa: Y015
+
+@_typing.final
+class Figures(_message.Message):
+    """The figures of a model, or the gains from an attribute."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class IntervalsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Interval: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Interval | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NAME_FIELD_NUMBER: _builtins.int
+    INTERVALS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The model or the attribute."""
+    @_builtins.property
+    def intervals(self) -> _containers.MessageMap[_builtins.str, Global___Interval]:
+        """For rs, auc, recall_at_10, ndcg_at_10 and mrr."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        intervals: _abc.Mapping[_builtins.str, Global___Interval] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["intervals", b"intervals", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Figures: _TypeAlias = Figures  # noqa: Y015
 
 @_typing.final
 class DataProfile(_message.Message):
@@ -429,6 +540,7 @@ class SplitResult(_message.Message):
     MODELS_FIELD_NUMBER: _builtins.int
     DIFFERENCES_FIELD_NUMBER: _builtins.int
     TAG_GUESSING_FIELD_NUMBER: _builtins.int
+    RANKED_PAIRS_FIELD_NUMBER: _builtins.int
     cutoff: _builtins.str
     """Training is everything strictly before this day."""
     candidates: _builtins.int
@@ -451,6 +563,10 @@ class SplitResult(_message.Message):
     def tag_guessing(self) -> Global___TagGuessing:
         """Set in the pitch-only scenario."""
 
+    @_builtins.property
+    def ranked_pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]:
+        """If ranks were asked for, the pairs, in the order of each model's ranks."""
+
     def __init__(
         self,
         *,
@@ -462,14 +578,49 @@ class SplitResult(_message.Message):
         models: _abc.Iterable[Global___ModelResult] | None = ...,
         differences: _abc.Iterable[Global___Difference] | None = ...,
         tag_guessing: Global___TagGuessing | None = ...,
+        ranked_pairs: _abc.Iterable[Global___Pair] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["tag_guessing", b"tag_guessing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "cutoff", b"cutoff", "differences", b"differences", "models", b"models", "pairs", b"pairs", "tag_guessing", b"tag_guessing", "targets", b"targets", "unreachable_pairs", b"unreachable_pairs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "cutoff", b"cutoff", "differences", b"differences", "models", b"models", "pairs", b"pairs", "ranked_pairs", b"ranked_pairs", "tag_guessing", b"tag_guessing", "targets", b"targets", "unreachable_pairs", b"unreachable_pairs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SplitResult: _TypeAlias = SplitResult  # noqa: Y015
+
+@_typing.final
+class Pair(_message.Message):
+    """A new company, and one of its real investors."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMPANY_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
+    INVESTOR_FIELD_NUMBER: _builtins.int
+    INVESTOR_ID_FIELD_NUMBER: _builtins.int
+    company: _builtins.str
+    """The company's name."""
+    company_id: _builtins.str
+    """Its id."""
+    investor: _builtins.str
+    """The investor's name."""
+    investor_id: _builtins.str
+    """Its id."""
+    def __init__(
+        self,
+        *,
+        company: _builtins.str = ...,
+        company_id: _builtins.str = ...,
+        investor: _builtins.str = ...,
+        investor_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["company", b"company", "company_id", b"company_id", "investor", b"investor", "investor_id", b"investor_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pair: _TypeAlias = Pair  # noqa: Y015
 
 @_typing.final
 class TagGuessing(_message.Message):
@@ -556,6 +707,8 @@ class ModelResult(_message.Message):
     MS_PER_STARTUP_FIELD_NUMBER: _builtins.int
     INTERVALS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    RANKS_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """As it was asked for."""
     rs: _builtins.float
@@ -573,7 +726,11 @@ class ModelResult(_message.Message):
     popularity_bias: _builtins.float
     """The mean portfolio size in the top tens, over that of the real investors."""
     ms_per_startup: _builtins.float
-    """Milliseconds to score one startup and pick its top ten, once the rows exist."""
+    """The median time to score one startup and pick its top ten, once the rows exist. It varies with
+    the machine's load.
+    """
+    left_out: _builtins.str
+    """The attribute that this model was trained without, if each_attribute added it."""
     @_builtins.property
     def recall_at(self) -> _containers.ScalarMap[_builtins.int, _builtins.float]:
         """From k to the share of pairs in the top k."""
@@ -585,6 +742,10 @@ class ModelResult(_message.Message):
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the model had to do without."""
+
+    @_builtins.property
+    def ranks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """If asked for, the rank of each of ranked_pairs, from 1. Tied scores share their mean rank."""
 
     def __init__(
         self,
@@ -601,10 +762,12 @@ class ModelResult(_message.Message):
         ms_per_startup: _builtins.float = ...,
         intervals: _abc.Mapping[_builtins.str, Global___Interval] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        ranks: _abc.Iterable[_builtins.float] | None = ...,
+        left_out: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["auc", b"auc", "coverage", b"coverage", "intervals", b"intervals", "model", b"model", "mrr", b"mrr", "ms_per_startup", b"ms_per_startup", "ndcg_at_10", b"ndcg_at_10", "notes", b"notes", "popularity_bias", b"popularity_bias", "recall_at", b"recall_at", "recall_at_10", b"recall_at_10", "rs", b"rs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auc", b"auc", "coverage", b"coverage", "intervals", b"intervals", "left_out", b"left_out", "model", b"model", "mrr", b"mrr", "ms_per_startup", b"ms_per_startup", "ndcg_at_10", b"ndcg_at_10", "notes", b"notes", "popularity_bias", b"popularity_bias", "ranks", b"ranks", "recall_at", b"recall_at", "recall_at_10", b"recall_at_10", "rs", b"rs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

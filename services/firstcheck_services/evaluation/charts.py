@@ -1,14 +1,13 @@
-"""The report's charts, as SVG."""
+"""The report's charts, as SVG panels that are each narrow enough to read on a phone."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from matplotlib import colormaps, rc_context
-from matplotlib.axes import Axes
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from firstcheck.v1.evaluation_pb2 import DataProfile, ModelResult, SweepResult
+from firstcheck.v1.evaluation_pb2 import DataProfile, Evaluation, SweepResult
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -17,24 +16,32 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "text.parse_math": False,
 }
 _OURS, _SHUFFLED = "#0b6e5f", "#b4bcc2"
+_CURVES = 5
+"""More models than this, and popularity, cannot be told apart in one chart."""
+_WIDTH, _HEIGHT, _LEGEND_LINE = 4.2, 2.9, 0.21
+"""In inches."""
 
 
-def charts(
-    models: Sequence[ModelResult], sweeps: Sequence[SweepResult], data: DataProfile
-) -> dict[str, str]:
-    """Each chart that the evaluation has figures for, by name."""
+def charts(evaluation: Evaluation) -> dict[str, list[str]]:
+    """The panels of each chart that the evaluation has figures for, by the chart's name."""
+    data, sweeps = evaluation.data, evaluation.sweeps
+    figures = {"recall": _recall(evaluation), "degrees": _degrees(data)}
+    if sweeps:
+        figures |= {"lambda": _sweep(sweeps, "λ"), "reach": _sweep(sweeps, "reach")}
+    if data.HasField("favourite_tag_share"):
+        figures["preference"] = _preference(data)
     with rc_context(_STYLE):  # type: ignore[arg-type]
-        figures = {"recall": _recall(models), "time": _time(models), "degrees": _degrees(data)}
-        if sweeps:
-            figures |= {"lambda": _sweep(sweeps, "λ"), "reach": _sweep(sweeps, "reach")}
-        if data.HasField("favourite_tag_share"):
-            figures["preference"] = _preference(data)
-        return {name: _svg(figure) for name, figure in figures.items()}
+        return {name: [*map(_svg, panels)] for name, panels in figures.items()}
 
 
 def _svg(figure: Figure) -> str:
+    """The legend goes below the axes, in room of its own, where it can cover nothing."""
+    _, labels = figure.axes[0].get_legend_handles_labels()
+    figure.set_size_inches(_WIDTH, _HEIGHT + _LEGEND_LINE * len(labels))
+    figure.legend(loc="outside lower left")
     text = io.StringIO()
     figure.savefig(
         text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type", "Format"))
@@ -42,82 +49,66 @@ def _svg(figure: Figure) -> str:
     return text.getvalue()[text.getvalue().index("<svg") :]
 
 
-def _panels(count: int, height: float = 3.4) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(10, height), layout="constrained")
-    return figure, [figure.add_subplot(1, count, at + 1) for at in range(count)]
-
-
-def _recall(models: Sequence[ModelResult]) -> Figure:
-    figure, [axes] = _panels(1, 4.4)
-    for at, model in enumerate(models):
-        ks = sorted(model.recall_at)
-        color, dashes = colormaps["tab10"](at % 10), ("-", "--", ":", "-.")[at // 10]
-        recalls = [model.recall_at[k] for k in ks]
-        axes.plot(ks, recalls, marker=".", label=model.model, color=color, linestyle=dashes)
-    axes.set(xscale="log", xlabel="k", ylabel="Recall at k")
+def _recall(evaluation: Evaluation) -> Iterator[Figure]:
+    axes = (figure := Figure(layout="constrained")).add_subplot()
+    models = {model.model: model for model in evaluation.splits[0].models}
+    for place, name in enumerate(it.name for it in evaluation.overall.models):
+        if place < _CURVES or name == "popularity":
+            ks, recalls = zip(*sorted(models[name].recall_at.items()), strict=True)
+            axes.plot(ks, recalls, marker=".", label=name)
+    axes.set(xscale="log", xlabel="Names in the list", ylabel="Real investors found")
     axes.set_xticks(ks, [str(k) for k in ks])
-    figure.legend(loc="outside right upper", fontsize=9)
-    return figure
+    axes.yaxis.set_major_formatter("{x:.0%}")
+    yield figure
 
 
-def _time(models: Sequence[ModelResult]) -> Figure:
-    figure, [axes] = _panels(1, 0.8 + 0.24 * len(models))
-    bars = axes.barh([m.model for m in models], [m.ms_per_startup for m in models], color=_OURS)
-    axes.bar_label(bars, fmt="%.3f", padding=3)
-    axes.invert_yaxis()
-    axes.set_xlabel("Milliseconds per startup")
-    return figure
-
-
-def _sweep(sweeps: Sequence[SweepResult], against: str) -> Figure:
-    figure, panels = _panels(2)
-    for axes, process in zip(panels, ("ProbS", "HeatS"), strict=True):
-        for found in (s for s in sweeps if s.name.startswith(process.lower())):
+def _sweep(sweeps: Sequence[SweepResult], against: str) -> Iterator[Figure]:
+    for process in ("probs", "heats"):
+        axes = (figure := Figure(layout="constrained")).add_subplot()
+        for found in (it for it in sweeps if it.name.startswith(process)):
             grid = np.array([curve.rs for curve in found.curves])
             lambdas, best = np.linspace(0, 1, grid.shape[1]), found.optimistic
-            name = found.name.partition("-")[2]
             if against == "λ":
-                axes.plot(
-                    lambdas[1:-1], grid[best.reach - 1, 1:-1], label=f"{name}, reach {best.reach}"
-                )
+                label = f"{found.name}, reach {best.reach}"
+                axes.plot(lambdas[1:-1], grid[best.reach - 1, 1:-1], label=label)
             else:
                 curve = grid[:, np.abs(lambdas - best.lambda_value).argmin()]
-                label = f"{name}, λ = {best.lambda_value:g}"
+                label = f"{found.name}, λ = {best.lambda_value:g}"
                 axes.plot(range(1, len(curve) + 1), curve, marker=".", label=label)
-        axes.set(title=process, xlabel=against, ylabel="RS (lower is better)")
-        axes.legend(fontsize=9)
-    return figure
+        axes.set(xlabel=against, ylabel="RS (lower is better)")
+        yield figure
 
 
-def _degrees(data: DataProfile) -> Figure:
-    figure, panels = _panels(3, 3)
+def _degrees(data: DataProfile) -> Iterator[Figure]:
+    axes = (figure := Figure(layout="constrained")).add_subplot()
     tallies = {
         "Companies per investor": data.investor_degrees,
         "Investors per company": data.company_degrees,
         "Companies per tag": data.tag_degrees,
     }
-    for axes, (label, tally) in zip(panels, tallies.items(), strict=True):
+    for label, tally in tallies.items():
         if degrees := sorted(tally, reverse=True):
             at_least = np.cumsum([tally[degree] for degree in degrees])
-            axes.loglog(degrees, at_least / at_least[-1], ".", color=_OURS, markersize=4)
-        axes.set_xlabel(label)
-    panels[0].set_ylabel("Share with at least this many")
-    return figure
+            axes.loglog(degrees, at_least / at_least[-1], ".", markersize=4, label=label)
+    axes.set(xlabel="Number", ylabel="Share with at least that many")
+    for axis, form in ((axes.xaxis, "{x:,.0f}"), (axes.yaxis, "{x:g}")):
+        axis.set_major_formatter(form)
+        axis.set_minor_formatter("")
+    yield figure
 
 
-def _preference(data: DataProfile) -> Figure:
-    figure, panels = _panels(2)
+def _preference(data: DataProfile) -> Iterator[Figure]:
     statistics = {
         "Share of a portfolio with its commonest tag": data.favourite_tag_share,
         "Share in its largest tag-connected group": data.giant_component_share,
     }
     middles = np.arange(10) / 10 + 0.05
-    for axes, (label, found) in zip(panels, statistics.items(), strict=True):
+    for label, found in statistics.items():
+        axes = (figure := Figure(layout="constrained")).add_subplot()
         real, shuffled = f"Real, mean {found.mean:.0%}", f"Shuffled, mean {found.shuffled_mean:.0%}"
         axes.bar(middles - 0.02, list(found.histogram), 0.04, color=_OURS, label=real)
         axes.bar(
             middles + 0.02, list(found.shuffled_histogram), 0.04, color=_SHUFFLED, label=shuffled
         )
         axes.set(xlabel=label, ylabel="Share of investors")
-        axes.legend()
-    return figure
+        yield figure

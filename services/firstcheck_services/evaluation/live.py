@@ -1,6 +1,7 @@
 """Replaying later startups against a running scorer, to check what it really answers."""
 
 import time
+from statistics import median
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from firstcheck_index.index import Origin
 from firstcheck_index.progress import Progress
 from firstcheck_index.ranking import mean_ranks
 from firstcheck_services.evaluation.profile import profile
-from firstcheck_services.evaluation.study import split_result, splits_of
+from firstcheck_services.evaluation.results import Results
+from firstcheck_services.evaluation.study import ALL, expanded, splits_of
 from firstcheck_services.scorer.requests import fields_of
 
 _BATCH = 100
@@ -36,18 +38,19 @@ def replay_live(
             scenario=request.scenario,
             rolling=request.rolling,
             cutoffs=[index.until],
+            with_ranks=request.with_ranks,
         )
     split, *others = splits_of(events, request)
     if others:
         raise BadInput("an index has one cutoff, so a live replay takes one split")
     _check(index, split)
-    models = request.models or index.models
+    models = expanded(request.models or [ALL], index.models)
     outcomes = {m: _ask(client, index.index_version, m, split, progress) for m in models}
     data = profile(events, origin)
     data.index_version = index.index_version
-    return pb.Evaluation(
-        data=data, scenario=request.scenario, splits=[split_result(split, outcomes)]
-    )
+    results = Results(request)
+    results.add(split, outcomes)
+    return results.evaluation(data)
 
 
 def _check(index: GetIndexResponse, split: Split) -> None:
@@ -64,7 +67,7 @@ def _check(index: GetIndexResponse, split: Split) -> None:
 
 def _ask(client: Client, version: str, model: str, split: Split, progress: Progress) -> Outcome:
     investors = split.train.investors
-    ranks, tied, recommended, seconds = [], [], [], 0.0
+    ranks, tied, recommended, seconds = [], [], [], []
     for first in range(0, len(split.targets), _BATCH):
         startups = [fields_of(startup) for startup in split.targets[first : first + _BATCH]]
         queries = [
@@ -76,7 +79,7 @@ def _ask(client: Client, version: str, model: str, split: Split, progress: Progr
         pages = client.batch_recommend(
             requests=[RecommendRequest(**fields, model=model, page_size=TOP) for fields in startups]
         ).responses
-        seconds += time.perf_counter() - started
+        seconds.append((time.perf_counter() - started) / len(startups))
         if {placed.index_version, pages[0].index_version} != {version}:
             raise Refused(
                 "the scorer moved to another index version during the replay; run it again"
@@ -88,4 +91,4 @@ def _ask(client: Client, version: str, model: str, split: Split, progress: Progr
     if None in recommended:
         raise Refused("the index has investors that these files do not; it was built from others")
     above = ranks - mean_ranks(0, tied)
-    return Outcome(above.astype(np.int64), np.array(tied), np.array(recommended), seconds)
+    return Outcome(above.astype(np.int64), np.array(tied), np.array(recommended), median(seconds))

@@ -2,8 +2,10 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from firstcheck.v1.evaluation_pb2 import Evaluation, Scenario
+from firstcheck.v1.evaluation_pb2 import Evaluation
+from firstcheck_client.evaluation import figure_text, range_text
 from firstcheck_services.evaluation.charts import charts
+from firstcheck_services.evaluation.glossary import MEASURES, model_line
 
 
 def report_html(evaluation: Evaluation) -> str:
@@ -12,11 +14,11 @@ def report_html(evaluation: Evaluation) -> str:
         autoescape=True,
         undefined=StrictUndefined,
     )
-    scenario = Scenario.Name(evaluation.scenario).removeprefix("SCENARIO_")
     return pages.get_template("report.html").render(
-        data=evaluation.data,
-        splits=evaluation.splits,
-        sweeps=evaluation.sweeps,
-        scenario=scenario.lower().replace("_", " ") if evaluation.scenario else "",
-        charts=charts(evaluation.splits[0].models, evaluation.sweeps, evaluation.data),
+        **{field: getattr(evaluation, field) for field in evaluation.DESCRIPTOR.fields_by_name},
+        charts=charts(evaluation),
+        measures=MEASURES,
+        model_line=model_line,
+        figure_text=figure_text,
+        range_text=range_text,
     )

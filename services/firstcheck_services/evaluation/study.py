@@ -1,23 +1,27 @@
 """From an EvaluateRequest to an Evaluation, wherever the events and the rankings come from."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib.util import find_spec
 
 import numpy as np
 
 from firstcheck.v1 import evaluation_pb2 as pb
+from firstcheck_index.arrays import Floats
 from firstcheck_index.errors import BadInput
-from firstcheck_index.evaluation import metrics, scenarios
-from firstcheck_index.evaluation.metrics import Estimate, Outcome
-from firstcheck_index.evaluation.replay import model_name, replay, replay_without_each
+from firstcheck_index.evaluation import scenarios
+from firstcheck_index.evaluation.replay import model_name, place, replay, replay_without_each
 from firstcheck_index.evaluation.sweep import LAMBDAS, sweep
-from firstcheck_index.events.days import day_text, parse_date, to_day
+from firstcheck_index.events.days import parse_date, to_day
 from firstcheck_index.events.split import TEST_FRACTION, Split, cutoff_day, split_at
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin
 from firstcheck_index.models.diffusion import PAPER_BEST
+from firstcheck_index.models.registry import EVALUATED_ONLY, SERVED_NAMES
 from firstcheck_index.progress import Progress
 from firstcheck_services.evaluation.profile import profile
+from firstcheck_services.evaluation.results import Results
 
+ALL = "all"
 DEFAULT_MODELS = ("blend", "probs-cit-w")
 MAX_MODELS = 32
 MAX_SPLITS = 24
@@ -32,27 +36,50 @@ _SCENARIOS: dict[int, Callable[[Split], Split]] = {
 
 
 def study(
-    events: Events, origin: Origin, request: pb.EvaluateRequest, progress: Progress
+    events: Events,
+    origin: Origin,
+    request: pb.EvaluateRequest,
+    progress: Progress,
+    own_models: Mapping[str, Callable[[Split], Iterable[Floats]]] = {},
 ) -> pb.Evaluation:
-    """Train each model on each split's past, and measure it beside popularity."""
-    models = list(dict.fromkeys(request.models or DEFAULT_MODELS))
+    """Train each model on each split's past, and measure it beside popularity.
+
+    Each of `own_models` gives the scores of a split's targets, and is measured in the same way.
+    """
+    has_bpr = bool(find_spec("implicit"))
+    every = [*SERVED_NAMES, *[EVALUATED_ONLY] * has_bpr]
+    models = expanded(request.models or DEFAULT_MODELS, every)
     if len(models) > MAX_MODELS:
         raise BadInput(f"too many models: {len(models):,}, and the limit is {MAX_MODELS}")
     if "popularity" not in [model_name(model) for model in models]:
         models.append("popularity")
+    for name in own_models.keys() & {*models, *every}:
+        raise BadInput(f"{name} is one of firstcheck's models; give yours another name")
     if request.sweep and request.scenario == pb.SCENARIO_FILLING_ROUND:
         raise BadInput("the paper's models ignore committed investors; sweep another scenario")
-    evaluation = pb.Evaluation(scenario=request.scenario)
+
+    results = Results(request)
+    sweeps: list[pb.SweepResult] = []
     for split in splits_of(events, request):
-        if request.sweep and not evaluation.splits:
+        if request.sweep and not sweeps:
             inner = split_at(split.train, cutoff_day(split.train))
-            evaluation.sweeps.extend(_sweeps(split, _SCENARIOS[request.scenario](inner), progress))
+            sweeps += _sweeps(split, _SCENARIOS[request.scenario](inner), progress)
         outcomes = {model: replay(model, split, progress) for model in models}
+        for name, scores in own_models.items():
+            outcomes[name] = place(scores(split), split, progress, name)
         if request.each_attribute:
             outcomes |= replay_without_each(models[0], split, progress)
-        evaluation.splits.append(split_result(split, outcomes))
-    evaluation.data.CopyFrom(profile(events, origin))
+        results.add(split, outcomes)
+    evaluation = results.evaluation(profile(events, origin), sweeps)
+    if ALL in request.models and not has_bpr:
+        evaluation.findings.append(f"{EVALUATED_ONLY} is left out: it needs the bpr extra.")
     return evaluation
+
+
+def expanded(models: Sequence[str], every: Sequence[str]) -> list[str]:
+    """The distinct models that were asked for. "all" adds `every` one after those named."""
+    named = [model for model in models if model != ALL]
+    return list(dict.fromkeys([*named, *(every if ALL in models else ())]))
 
 
 def splits_of(events: Events, request: pb.EvaluateRequest) -> Iterator[Split]:
@@ -77,43 +104,6 @@ def splits_of(events: Events, request: pb.EvaluateRequest) -> Iterator[Split]:
             yield _SCENARIOS[request.scenario](split)
             if remaining:
                 split = split_at(split.train, cutoff_day(split.train, fraction))
-
-
-def split_result(split: Split, outcomes: Mapping[str, Outcome]) -> pb.SplitResult:
-    result = pb.SplitResult(
-        cutoff=day_text(split.cutoff),
-        candidates=len(split.train.investors),
-        targets=len(split.targets),
-        pairs=split.pairs.nnz,
-        unreachable_pairs=split.unreachable_pairs,
-    )
-    if split.hidden:
-        guessing = result.tag_guessing
-        guessing.by_pitch, guessing.by_commonest = metrics.tag_guessing(split)
-    figures = {model: metrics.estimates(outcome, split) for model, outcome in outcomes.items()}
-    for model, outcome in outcomes.items():
-        result.models.add(
-            model=model,
-            **{name: estimate.value for name, estimate in figures[model].items()},
-            recall_at={k: outcome.hits(k).mean() for k in metrics.RECALL_AT},
-            coverage=metrics.coverage(outcome, split),
-            popularity_bias=metrics.popularity_bias(outcome, split),
-            ms_per_startup=1000 * outcome.seconds / len(split.targets),
-            intervals=_intervals(figures[model]),
-            notes=outcome.notes,
-        )
-    first, *others = figures
-    for other in others:
-        gaps = {name: own - figures[other][name] for name, own in figures[first].items()}
-        result.differences.add(model=first, baseline=other, intervals=_intervals(gaps))
-    return result
-
-
-def _intervals(estimates: Mapping[str, Estimate]) -> dict[str, pb.Interval]:
-    return {
-        name: pb.Interval(value=found.value, low=found.interval[0], high=found.interval[1])
-        for name, found in estimates.items()
-    }
 
 
 def _sweeps(split: Split, inner: Split, progress: Progress) -> Iterator[pb.SweepResult]:
