@@ -143,3 +143,18 @@ def test_a_rare_word_for_a_stage_does_not_hand_the_list_to_its_few_investors(mar
     events = from_frame(pl.concat([market, frame_of(rows)]))
     [scores] = Trained(parse_model("blend"), events).scores([startup("health", stage="angel")])
     assert not [at for at in np.argsort(-scores)[:10] if "Guest" in events.investors[at]]
+
+
+def test_a_directory_tells_investors_with_the_same_deals_apart(market):
+    twins = [
+        (name, "Twin Co", "health", "2024-06-01", "seed", "Eastmere") for name in ("Near", "Far")
+    ]
+    city = pl.col("investor").replace_strict(
+        {"Near": "Northport", "Far": "Southvale"},
+        default=pl.col("region").mode().min().over("investor"),
+    )
+    events = from_frame(
+        pl.concat([market, frame_of(twins)]).with_columns(city.alias("investor.city"))
+    )
+    [scores] = Trained(parse_model("blend"), events).scores([startup("health", region="Northport")])
+    assert scores[events.investors.find("Near")] > scores[events.investors.find("Far")]

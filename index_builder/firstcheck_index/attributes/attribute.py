@@ -84,6 +84,8 @@ class Attribute:
     """Whether its values have rows. A pitch's words only lead to tags."""
     half_trusted: int = 2
     """A value with this many companies has its row halved, and one with fewer shrinks fast."""
+    investor_facts: Sequence[str] = ()
+    """The facts that, joined by commas, give an investor a text of its own."""
     max_length: int = 300
     """Of a query's text, in characters."""
     phrase: str = "deal{s} with {name} {value}"

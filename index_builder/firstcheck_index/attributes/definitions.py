@@ -90,6 +90,7 @@ REGION = Attribute(
     expand=expand_places,
     separable=False,
     finder=PlaceFinder,
+    investor_facts=("city", "country"),
     phrase="deal{s} in {value}",
 )
 AMOUNT = Attribute(

@@ -1,8 +1,12 @@
 """An attribute's rows: how much more an investor does at a value than their size implies."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
+from firstcheck_index.events.table import Events
+from firstcheck_index.models.blend.directory import Directory, directory_signals
 from firstcheck_index.models.blend.history import FOREVER, History, round_trip
 from firstcheck_index.models.blend.signals import (
     ALWAYS,
@@ -28,6 +32,11 @@ AFFINITY = SignalTable(
 )
 
 
+def affinity_table(events: Events, attribute: str) -> SignalTable:
+    extra = dict.fromkeys(directory_signals(events, attribute), 0.3)
+    return replace(AFFINITY, plain={**AFFINITY.plain, **extra})
+
+
 class Affinity:
     def __init__(self, history: History, attribute: str) -> None:
         self._via_companies = history.via_companies
@@ -37,6 +46,9 @@ class Affinity:
         self._deals, self._deals_ever = history.deals(), history.deals(FOREVER)
         funding = history.deals_by(values, history.funding)
         self._via_peers = round_trip(funding.T.tocsr())
+
+        self._table = affinity_table(history.events, attribute)
+        self._directory = Directory(history.events, attribute, self._recent)
 
         self._totals: Floats = self._recent.sum(axis=1, dtype=np.float32)
         commonness = centred(np.log(self._totals / self._deals.sum() + 1e-3), self._totals) / 2
@@ -77,8 +89,8 @@ class Affinity:
             "lift through peers": _lift(scaled_peers, deals, 0.05),
             "shrunk lift through peers": _lift(scaled_peers, deals, 4),
         }
-        return AFFINITY.stack(
-            values,
+        return self._table.stack(
+            values | self._directory.signals(rows, columns),
             {name: gate[rows] for name, gate in self._row_gates.items()},
             {name: gate[columns] for name, gate in self._gates.items()},
         )

@@ -7,7 +7,7 @@ import numpy as np
 from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.blend.activity import ACTIVITY, Activity
-from firstcheck_index.models.blend.affinity import AFFINITY, Affinity
+from firstcheck_index.models.blend.affinity import Affinity, affinity_table
 from firstcheck_index.models.blend.backtests import backtests, filling_a_round
 from firstcheck_index.models.blend.fitting import Weights, fit
 from firstcheck_index.models.blend.history import History
@@ -27,7 +27,10 @@ def blend(events: Events) -> Rows:
         for name, (data, *_) in events.readers.items()
         if data.attribute.has_rows and not data.values
     ]
-    plain = {PRIOR: ACTIVITY.plain_weights(), **dict.fromkeys(used, AFFINITY.plain_weights())}
+    plain = {
+        PRIOR: ACTIVITY.plain_weights(),
+        **{name: affinity_table(events, name).plain_weights() for name in used},
+    }
     weights, pairs = _fitted(events, plain)
     if not events.dated.any():
         notes.append(
