@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -71,6 +71,8 @@ class ShortlistOptions:
     """Add reasons, similar companies and facts."""
     exclude: Investors = ()
     """Leave out. Repeatable."""
+    exclude_from: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    """The same from a file: one name or id a line, or a table with a column of them."""
     active_since: Annotated[str, DATE] = ""
     """Require a deal since then."""
     min_deals: Annotated[int, between(0, 10**9)] = 0
@@ -85,20 +87,31 @@ class ShortlistOptions:
     """Require one of these countries. Repeatable."""
     only: Investors = ()
     """Rank just these. Repeatable."""
+    only_from: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    """The same from a file: one name or id a line, or a table with a column of them."""
 
     def fields(self) -> dict[str, Any]:
         return {
             "model": self.model,
             "explain": self.explain,
-            "exclude_investors": self.exclude,
+            "exclude_investors": [*self.exclude, *_listed_in(self.exclude_from)],
             "active_since": self.active_since,
             "min_deals": self.min_deals,
             "in_sector": self.in_sector,
             "leads": self.leads,
             "investor_types": self.investor_type,
             "investor_countries": self.investor_country,
-            "only_investors": self.only,
+            "only_investors": [*self.only, *_listed_in(self.only_from)],
         }
+
+
+@cache
+def _listed_in(path: Path | None) -> list[str]:
+    if not path:
+        return []
+    from firstcheck_index.events.reading.name_list import read_name_list
+
+    return read_name_list(path)
 
 
 def recommend(

@@ -20,13 +20,13 @@ from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.events.reading.table import Table, examples, open_tables
 from firstcheck_index.events.table import Events
 
-_LAYOUT = Layout(DIRECTORY_ROLES)
+DIRECTORY = Layout(DIRECTORY_ROLES)
 
 
 def open_directory(source: Source, options: ReadOptions, ids: pl.Series) -> Table:
     """The sheet that says the most about investors. `ids` are those that it should know."""
     named = {role: header for role, header in options.columns.items() if role in DIRECTORY_ROLES}
-    tables = open_tables(source, ReadOptions(named, encoding=options.encoding), _LAYOUT)
+    tables = open_tables(source, ReadOptions(named, encoding=options.encoding), DIRECTORY)
     table = with_own_id(max(tables, key=lambda table: len(table.columns)), "investor_id", ids)
     if not table.has("investor", "investor_id"):
         raise BadInput(table.lacks("investor"))

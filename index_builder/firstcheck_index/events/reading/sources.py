@@ -109,7 +109,7 @@ def _parse(name: str, data: bytes, encoding: str | None, role_of: RoleOf) -> lis
         return read_xls(name, data, role_of)
     encoding = encoding or _encoding_of(name, data)
     try:
-        text = io.TextIOWrapper(io.BytesIO(data.removeprefix(codecs.BOM_UTF8)), encoding)
+        text = _text_of(data, encoding)
         start = text.read(10_000)
         text.seek(0)
         if not start.strip():
@@ -122,6 +122,17 @@ def _parse(name: str, data: bytes, encoding: str | None, role_of: RoleOf) -> lis
     except (UnicodeError, LookupError) as error:
         raise BadInput(f"cannot read {name} as {encoding}: {error}; check --encoding") from None
     return [replace(sheet, encoding=encoding) for sheet in found]
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines of a text file."""
+    with refusing(str(path)):
+        data = _bytes_of(path.expanduser())
+        return list(_text_of(data, _encoding_of(str(path), data)))
+
+
+def _text_of(data: bytes, encoding: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data.removeprefix(codecs.BOM_UTF8)), encoding)
 
 
 def _encoding_of(name: str, data: bytes) -> str:
