@@ -121,6 +121,7 @@ def page(browser):
     context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
     page, errors = context.new_page(), []
     page.on("pageerror", lambda error: errors.append(error))
+    page.set_default_timeout(15_000)
     yield page
     context.close()
     assert not errors

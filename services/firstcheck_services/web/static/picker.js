@@ -1,54 +1,114 @@
-// The tag box: a combobox that completes from the index.
+// A box that completes from the index, and that also takes whatever is typed.
 
+import { add, refresh, remove, set } from "./actions.js";
 import { call } from "./api.js";
-import { element } from "./views.js";
+import { counted, html, isComposing } from "./html.js";
+import { labelOf, referenceTo } from "./inputs.js";
+import { newestOnly, state, update } from "./state.js";
 
-export function tagPicker(input, list, { chosen, pick }) {
-  let tags = [];
-  let active = -1;
-  let asked = 0;
+const SHORT_LIST = 30;
+const loadOptions = newestOnly();
 
-  function show(found, at = -1) {
-    [tags, active] = [found, at];
-    list.replaceChildren(...tags.map(({ name, companies }, index) =>
-      element("li", { id: `option-${index}`, role: "option", ariaSelected: `${index === at}`, onclick: () => choose(name) },
-        element("span", {}, name),
-        element("span", { className: "quiet" }, companies.toLocaleString("en")))));
-    list.hidden = !tags.length;
-    input.ariaExpanded = `${!list.hidden}`;
-    input.setAttribute("aria-activedescendant", at < 0 ? "" : `option-${at}`);
-  }
+async function optionsFor({ kind, listed = [], unit = ["deal"], freeText }, text) {
+  if (freeText && text) return [];
+  const { matches, indexVersion } = await call("Search", { kind, text });
+  if (indexVersion !== state.index.indexVersion) refresh();
+  // Few enough values are shown whole, in their natural order.
+  else if (!text && listed.length && listed.length <= SHORT_LIST) return listed;
+  return matches.map((match) => ({
+    value: match.id ? referenceTo(match) : match.reference,
+    label: match.id ? match.reference : labelOf(state.index, kind, match.name),
+    count: counted(match.count, ...unit),
+  }));
+}
 
-  function close() {
-    asked += 1;
-    show([]);
-  }
+/** Open the options. `text` is null until something is typed. */
+async function complete(input, text) {
+  const options = state.draft?.key === input.key ? state.draft.options : [];
+  update({ draft: { key: input.key, text, options, active: -1, busy: true } });
+  await loadOptions(async () => {
+    // Without options typing still works, and the list reports what is wrong.
+    const found = await optionsFor(input, text?.trim() ?? "").catch(() => []);
+    if (state.draft?.key !== input.key) return {};
+    const offered = found.filter(({ value }) => !(input.many && state.query.has(input.key, value)));
+    return { draft: { ...state.draft, options: offered, active: -1, busy: false } };
+  });
+  document.getElementById(`${input.key}-options`)?.scrollIntoView({ block: "nearest" });
+}
 
-  function choose(name) {
-    input.value = "";
-    close();
-    if (name) pick(name);
-  }
+function choose(input, ...values) {
+  update({ draft: null });
+  if (input.many) add(input, ...values);
+  else set(input, values[0]);
+}
 
-  async function complete() {
-    const mine = ++asked;
-    show(tags);
-    // Without completions, typing still works, and the shortlist reports what is wrong.
-    const found = await call("ListTags", { prefix: input.value, pageSize: 8 + chosen().length }).catch(() => ({ tags: [] }));
-    if (mine === asked) show(found.tags.filter(({ name }) => !chosen().includes(name)).slice(0, 8));
-  }
+/** What was typed counts, as the one option that it spells, or else as it stands. */
+function commit(input) {
+  if (state.draft?.key !== input.key) return;
+  if (state.draft.text === null) return update({ draft: null });
+  const text = state.draft.text.trim();
+  const spelled = state.draft.options.filter(({ label }) => label.toLowerCase() === text.toLowerCase());
+  if (spelled.length === 1) return choose(input, spelled[0].value);
+  const parts = input.separable ? text.split(/[,;，；、]/) : [text];
+  choose(input, ...parts.map((part) => part.trim()).filter(Boolean));
+}
 
-  input.oninput = input.onclick = complete;
-  input.onblur = close;
-  list.onmousedown = (event) => event.preventDefault();
-  input.onkeydown = (event) => {
-    if (event.isComposing) return;
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step && tags.length) show(tags, (Math.max(active, step < 0 ? 0 : -1) + step + tags.length) % tags.length);
-    else if (step) complete();
-    else if (event.key === "Enter") choose(tags[active]?.name ?? input.value.trim());
-    else if (event.key === "Escape") close();
-    else return;
-    event.preventDefault();
+function onKey(event, input, draft) {
+  if (isComposing(event)) return;
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const { options = [], active = -1, text = null } = draft ?? {};
+  if (step && options.length) {
+    const next = active < 0 && step < 0 ? -1 : active + step;
+    update({ draft: { ...draft, active: (next + options.length) % options.length } });
+    document.querySelector("[role=option][aria-selected=true]").scrollIntoView({ block: "nearest" });
+  } else if (step) complete(input, text);
+  else if (event.key === "Enter" && active >= 0) choose(input, options[active].value);
+  else if (event.key === "Enter") commit(input);
+  else if (event.key === "Escape") update({ draft: null });
+  else return;
+  event.preventDefault();
+}
+
+/** A value that a click takes back. Focus then goes to the element with the id `home`. */
+export function Chip({ text, action, home, onClick, look = "" }) {
+  const click = () => {
+    document.getElementById(home).focus({ preventScroll: true });
+    onClick();
   };
+  return html`<button type="button" class="chip ${look}" aria-label="${action} ${text}" onClick=${click}>${text}</button>`;
+}
+
+export function Picker({ input }) {
+  const { key, kind, many, label, hint } = input;
+  const draft = state.draft?.key === key ? state.draft : null;
+  const { options = [], active = -1 } = draft ?? {};
+  const values = state.query.getAll(key);
+  const named = (value) => labelOf(state.index, kind, value);
+  const isUnknown = (value) => state.shown?.answer.unknownNames.some((it) => it.kind === kind && it.name === value);
+  // Leaving for another window is no reason to take half a word.
+  const onBlur = ({ target }) => target === document.activeElement || commit(input);
+  return html`
+    <div class="field">
+      <label for=${key}>${label}</label>
+      <div class="box">
+        ${many && values.map((value) => html`
+          <${Chip} key=${value} text=${named(value)} action="Remove" home=${key}
+            look=${isUnknown(value) ? "unknown" : ""} onClick=${() => remove(input, value)} />`)}
+        <input id=${key} key="text" role="combobox" autocomplete="off" maxlength="300" enterkeyhint="done"
+          placeholder=${many && values.length ? "Add" : hint}
+          value=${draft?.text ?? (many ? "" : named(values[0] ?? ""))}
+          aria-autocomplete="list" aria-controls="${key}-options" aria-expanded=${options.length > 0}
+          aria-activedescendant=${active < 0 ? null : `${key}-option-${active}`}
+          onClick=${({ target }) => draft || (target.select(), complete(input, null))}
+          onInput=${({ target }) => complete(input, target.value)}
+          onKeyDown=${(event) => onKey(event, input, draft)} onBlur=${onBlur} />
+      </div>
+      <ul id="${key}-options" role="listbox" aria-label="Matches" tabindex="-1" hidden=${!options.length} aria-busy=${draft?.busy}
+        onMouseDown=${(event) => event.preventDefault()}>
+        ${options.map((option, at) => html`
+          <li id="${key}-option-${at}" role="option" aria-selected=${at === active} onClick=${() => choose(input, option.value)}>
+            <span>${option.label}</span> <small>${option.count}</small>
+          </li>`)}
+      </ul>
+    </div>`;
 }

@@ -1,0 +1,40 @@
+// The page's one state. Every change goes through `update`, which draws the whole page again.
+
+export const state = {
+  /** What the founder has said. It mirrors the URL, so a link restores it and Back undoes a change. */
+  query: new URLSearchParams(location.search),
+  /** GetIndex's answer. */
+  index: null,
+  /** The latest list that arrived: its query and request, its answer, and the paper's model's. */
+  shown: null,
+  busy: true,
+  /** What failed, and the function that tries it again. */
+  failure: null,
+  /** The box that is being typed in: its key and text, its options, the active one, and whether newer ones are due. */
+  draft: null,
+  /** The open investor's record, with the deals that have been fetched so far, or its error. */
+  profile: null,
+  /** The link that was last copied. */
+  copied: "",
+};
+
+let draw;
+
+export function drawWith(drawPage) {
+  draw = drawPage;
+}
+
+export function update(changes) {
+  Object.assign(state, changes);
+  draw(state);
+}
+
+/** Gives a function that runs tasks, and lets only the newest of them change the state. */
+export function newestOnly() {
+  let newest;
+  return async (task) => {
+    const mine = (newest = Symbol());
+    const changes = await task();
+    if (mine === newest) update(changes);
+  };
+}
