@@ -1,17 +1,13 @@
 """`firstcheck cohort`."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
-from firstcheck_cli import shortlist
 from firstcheck_cli.options import POSITIONAL, Caller, Json, Reader
 from firstcheck_cli.output import as_dict, note, print_json, progress_bar
 from firstcheck_cli.recommend import PAGE, Scorer, ShortlistOptions
 from firstcheck_index.errors import BadInput
-
-if TYPE_CHECKING:
-    from firstcheck.v1 import scorer_pb2 as pb
-    from firstcheck_index.events.reading.cohort import Member
 
 
 def cohort(
@@ -29,54 +25,29 @@ def cohort(
     Args:
         startups: One startup a row: its name or id, and a column for each input of `recommend`.
     """
-    from firstcheck_index.events.reading.cohort import read_cohort
+    from firstcheck.v1.scorer_pb2 import RecommendRequest, RecommendResponse
+    from firstcheck_services.cohorts import Cohort
+    from firstcheck_services.spreadsheet import shortlists_csv
 
     if options.top > PAGE:
         raise BadInput(f"a cohort's shortlists have at most {PAGE:,} investors each")
     client = scorer.open(reader, caller, options.model)
-    own = [it.name for it in client.get_index().attributes if it.field == "attributes"]
-    notes: list[str] = []
-    members = read_cohort(startups, reader.options, own, shared=bool(scorer.events), notes=notes)
-    for text in notes:
+    read = Cohort(startups, client.get_index(), reader.options, shared=bool(scorer.events))
+    for text in read.notes:
         note(text)
-    requests = [_request(member, options) for member in members]
-    responses: list[pb.RecommendResponse] = []
-    by_size = 500_000 // (max(request.ByteSize() for request in requests) + 8)
-    size = max(min(2_000 // options.top, by_size, 200), 1)
+    common = RecommendRequest(**options.fields(), page_size=options.top)
+    # The CSV always has the reasons, so there --explain only adds the parts of each score.
+    common.explain |= not as_json
+    responses: list[RecommendResponse] = []
     with progress_bar() as progress:
-        for first in range(0, len(requests), size):
-            responses += client.batch_recommend(requests=requests[first : first + size]).responses
-            progress("Recommending", len(responses), len(requests))
-    answers = list(zip(members, responses, strict=True))
-    for member, response in answers:
-        response.notes.extend(member.unread)
+        for batch in read.batches(common):
+            responses += client.batch_recommend(requests=batch).responses
+            progress("Recommending", len(responses), len(read.members))
+    answers = read.answers(responses)
     if as_json:
-        print_json(
-            {
-                "startups": [
-                    {"startup": it.name, "startup_id": it.id, **as_dict(found)}
-                    for it, found in answers
-                ]
-            }
-        )
-    else:
-        shortlist.write_csv(answers, options.explain)
-
-
-def _request(member: "Member", options: ShortlistOptions) -> "pb.RecommendRequest":
-    """A row's lists add to the command line's, and its other cells take their place."""
-    from firstcheck.v1.scorer_pb2 import RecommendRequest
-    from firstcheck_services.scorer.requests import fields_of, question_of
-
-    common = options.fields()
-    own: dict[str, Any] = {
-        field: [*common.get(field, ()), *value] if isinstance(value, list) else value
-        for field, value in member.fields.items()
-    }
-    request = RecommendRequest(**fields_of(member.startup) | common | own)
-    try:
-        question_of(request)  # The scorer would refuse the whole batch, and name no startup.
-    except BadInput as error:
-        raise BadInput(f"{member.name}: {error}") from None
-    request.page_size = options.top
-    return request
+        rows = [{"startup": name, "startup_id": own, **as_dict(it)} for name, own, it in answers]
+        print_json({"startups": rows})
+        return
+    sys.stdout.buffer.write(shortlists_csv(answers, with_parts=options.explain))
+    if noted := sum(bool(response.notes) for response in responses):
+        note(f"{noted:,} of {len(answers):,} startups have something in the notes column")

@@ -65,7 +65,7 @@ def demo(
         say()
         say("Replaying the latest tenth of the synthetic deals:")
         with progress_bar() as progress, Client(addresses["grpc"], on_progress=progress) as client:
-            evaluation = client.evaluate()
+            evaluation = client.evaluate().message
         print_evaluation(evaluation)
     say()
     say("Next, see this as a web page, or try a funding file of your own:")

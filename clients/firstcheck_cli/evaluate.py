@@ -55,17 +55,19 @@ class Splits:
     """Show what each attribute adds, by leaving it out."""
 
     def request(self, models: Sequence[str], sweep: bool) -> "EvaluateRequest":
-        from firstcheck.v1 import evaluation_pb2 as pb
+        from firstcheck_client.methods import evaluate_request
 
-        scenario = (self.scenario or "unspecified").upper().replace("-", "_")
-        return pb.EvaluateRequest(
-            models=models,
-            test_fractions=self.test_fraction,
-            cutoffs=self.cutoff,
-            rolling=self.rolling,
-            scenario=pb.Scenario.Value(f"SCENARIO_{scenario}"),
-            sweep=sweep,
-            each_attribute=self.each_attribute,
+        return evaluate_request(
+            {
+                "models": models,
+                "test_fractions": self.test_fraction,
+                "cutoffs": self.cutoff,
+                "rolling": self.rolling,
+                "scenario": self.scenario,
+                "sweep": sweep,
+                "each_attribute": self.each_attribute,
+                "with_ranks": False,
+            }
         )
 
 
@@ -93,7 +95,8 @@ def evaluate(
     request = splits.request(models, sweeping)
     if server:
         with progress_bar() as progress, caller.connect(server, progress) as client:
-            evaluation = client.evaluate(**{f.name: value for f, value in request.ListFields()})
+            fields = {field.name: value for field, value in request.ListFields()}
+            evaluation = client.evaluate(**fields, with_ranks=False).message
     else:
         evaluation = _from_files(files, reader, request, live, caller)
     _write_report(report, evaluation)

@@ -1,25 +1,23 @@
 """A shortlist and an investor's facts, for a terminal. The server has written the sentences."""
 
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from firstcheck_cli.output import note, say, table_lines
 
 if TYPE_CHECKING:
     from firstcheck.v1.scorer_pb2 import InvestorFacts, RecommendResponse
-    from firstcheck_index.events.reading.cohort import Member
 
 
 def print_shortlist(response: "RecommendResponse") -> None:
-    from firstcheck_services import spreadsheet
+    from firstcheck_client import shortlists
 
-    if understood := spreadsheet.understood_text(response):
+    if understood := shortlists.understood_text(response):
         note(f"understood {understood}")
     for text in response.notes:
         note(text)
     rows = [
-        (rank, investor.name, spreadsheet.score_text(response, investor.score), investor.warning)
+        (rank, investor.name, shortlists.score_text(response, investor.score), investor.warning)
         for rank, investor in enumerate(response.investors, start=1)
     ]
     header, *lines = table_lines((">#", "Investor", ">Score", ""), rows)
@@ -29,9 +27,9 @@ def print_shortlist(response: "RecommendResponse") -> None:
         if response.terms:
             details = {
                 "why": "\n".join(investor.reasons),
-                "similar": spreadsheet.similar_text(investor),
+                "similar": shortlists.similar_text(investor),
                 **fact_lines(investor.facts),
-                "score": spreadsheet.parts_text(response, investor),
+                "score": shortlists.parts_text(response, investor),
             }
             print_details(details, indent=6)
 
@@ -57,12 +55,3 @@ def print_details(details: Mapping[str, str], indent: int = 0) -> None:
     for label, text in details.items():
         for number, line in enumerate(text.splitlines()):
             say(f"{'':{indent}}{'' if number else label + ':':9}{line}")
-
-
-def write_csv(answers: Sequence[tuple["Member", "RecommendResponse"]], with_parts: bool) -> None:
-    from firstcheck_services.spreadsheet import shortlists_csv
-
-    named = ((member.name, member.id, response) for member, response in answers)
-    sys.stdout.buffer.write(shortlists_csv(named, with_parts))
-    if noted := sum(bool(response.notes) for _, response in answers):
-        note(f"{noted:,} of {len(answers):,} startups have something in the notes column")

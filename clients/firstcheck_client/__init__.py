@@ -3,5 +3,6 @@
 from firstcheck_client.client import AsyncClient, Client
 from firstcheck_client.connection import Tls
 from firstcheck_client.errors import CallError
+from firstcheck_client.evaluation import Evaluation
 
-__all__ = ["AsyncClient", "CallError", "Client", "Tls"]
+__all__ = ["AsyncClient", "CallError", "Client", "Evaluation", "Tls"]

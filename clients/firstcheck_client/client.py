@@ -18,7 +18,9 @@ from firstcheck_client.connection import (
     token_metadata,
 )
 from firstcheck_client.errors import call_error
-from firstcheck_client.methods import Awaited, Method, Methods
+from firstcheck_client.frames import FrameKind, checked_kind
+from firstcheck_client.methods import Methods
+from firstcheck_client.signatures import Awaited, Steps
 
 
 class _Remote(Methods):
@@ -34,12 +36,15 @@ class _Remote(Methods):
         timeout: float = 10,
         evaluation_timeout: float = 3600,
         on_progress: Callable[[str, int, int], None] | None = None,
+        frames: FrameKind = "polars",
     ) -> None:
         """Talk to HOST:PORT. Timeouts are in seconds, retries included.
 
         `plaintext` lets a token go to another machine without TLS. `on_progress` is told an
-        evaluation's step, and how much of how much is done.
+        evaluation's step, and how much of how much is done. `frames` is the kind of data frame
+        that methods give when they are not given one.
         """
+        self._frames = checked_kind(frames)
         self._address = address
         self._metadata = token_metadata(address, token, safe=bool(tls) or plaintext)
         self._timeout, self._evaluation_timeout = timeout, evaluation_timeout
@@ -61,9 +66,9 @@ class _Remote(Methods):
             name: rpc for stub, opened in stubs.items() for name, rpc in vars(stub(opened)).items()
         }
 
-    def _start(self, method: Method[..., Any], request: Message) -> Any:
-        timeout = self._evaluation_timeout if method.name == "Evaluate" else self._timeout
-        return self._rpcs[method.name](request, timeout=timeout, metadata=self._metadata)
+    def _start(self, name: str, request: Message) -> Any:
+        timeout = self._evaluation_timeout if name == "Evaluate" else self._timeout
+        return self._rpcs[name](request, timeout=timeout, metadata=self._metadata)
 
     def _note(self, update: EvaluateResponse) -> None:
         if self._on_progress and update.HasField("progress"):
@@ -75,10 +80,10 @@ class Client(_Remote):
 
     _grpc = grpc
 
-    def _call(self, method: Method[..., Any], request: Message) -> Any:
+    def _call(self, name: str, request: Message) -> Any:
         try:
-            reply = self._start(method, request)
-            if method.name != "Evaluate":
+            reply = self._start(name, request)
+            if name != "Evaluate":
                 return reply
             try:
                 for update in reply:
@@ -105,10 +110,19 @@ class AsyncClient(_Remote, Awaited):
 
     _grpc = grpc.aio
 
-    async def _call(self, method: Method[..., Any], request: Message) -> Any:
-        reply = self._start(method, request)
+    async def _run(self, steps: Steps[Any]) -> Any:
+        response = None
+        while True:
+            try:
+                name, request = steps.send(response)
+            except StopIteration as finished:
+                return finished.value
+            response = await self._call(name, request)
+
+    async def _call(self, name: str, request: Message) -> Any:
+        reply = self._start(name, request)
         try:
-            if method.name != "Evaluate":
+            if name != "Evaluate":
                 return await reply
             async for update in reply:
                 self._note(update)

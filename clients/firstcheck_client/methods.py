@@ -1,64 +1,206 @@
-"""Each RPC as a typed method, declared once for every kind of client."""
+"""The methods of every kind of client, each written once."""
 
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine
-from typing import Any, Generic, ParamSpec, TypeVar, overload
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
 
 from google.protobuf.message import Message
 
-from firstcheck.v1 import evaluation_pb2, scorer_pb2
-
-P = ParamSpec("P")
-R = TypeVar("R", bound=Message)
-
-
-class Awaited:
-    """Marks a client whose methods are coroutines."""
-
-
-class Method(Generic[P, R]):
-    """Takes the fields of its request as keywords, and returns its response."""
-
-    def __init__(self, name: str, request: Callable[P, Message], response: type[R]) -> None:
-        self.name = name
-        self.response = response
-        self._request = request
-
-    @overload
-    def __get__(self, client: Awaited, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
-    @overload
-    def __get__(self, client: object, owner: type) -> Callable[P, R]: ...
-    def __get__(self, client: Any, owner: type) -> Callable[P, Any]:
-        def call(*args: P.args, **fields: P.kwargs) -> Any:
-            request = self._request(*args, **fields)
-            for name, value in fields.items():
-                # Protobuf would quietly take a string for a list of its letters.
-                if isinstance(value, str) and request.DESCRIPTOR.fields_by_name[name].is_repeated:
-                    raise TypeError(f"{name} takes a list, such as [{value!r}]")
-            return client._call(self, request)
-
-        call.__doc__ = f"Call {self.name}. The keywords are the fields of {self.name}Request."
-        return call
+from firstcheck.v1 import scorer_pb2 as pb
+from firstcheck.v1.evaluation_pb2 import EvaluateRequest
+from firstcheck_client.evaluation import Evaluation
+from firstcheck_client.frames import Frame, FrameKind, frame_of, kind_among
+from firstcheck_client.parameters import Choices, Page, PagedQuestion, Question, Study
+from firstcheck_client.requests import is_missing, request_of
+from firstcheck_client.shortlists import MAX_PAGE, table_of
+from firstcheck_client.signatures import Steps, method
 
 
 class Methods(ABC):
-    """The .proto files describe every field."""
+    """A keyword is its request's field, which the .proto files describe. None and NaN give none."""
 
-    recommend = Method("Recommend", scorer_pb2.RecommendRequest, scorer_pb2.RecommendResponse)
-    batch_recommend = Method(
-        "BatchRecommend", scorer_pb2.BatchRecommendRequest, scorer_pb2.BatchRecommendResponse
-    )
-    rank_investors = Method(
-        "RankInvestors", scorer_pb2.RankInvestorsRequest, scorer_pb2.RankInvestorsResponse
-    )
-    list_tags = Method("ListTags", scorer_pb2.ListTagsRequest, scorer_pb2.ListTagsResponse)
-    search = Method("Search", scorer_pb2.SearchRequest, scorer_pb2.SearchResponse)
-    get_investor = Method(
-        "GetInvestor", scorer_pb2.GetInvestorRequest, scorer_pb2.GetInvestorResponse
-    )
-    get_index = Method("GetIndex", scorer_pb2.GetIndexRequest, scorer_pb2.GetIndexResponse)
-    evaluate = Method("Evaluate", evaluation_pb2.EvaluateRequest, evaluation_pb2.Evaluation)
+    _frames: FrameKind
+
+    @method
+    def shortlist(
+        self, *, top: int = 10, explain: bool = False, **fields: Unpack[Question]
+    ) -> Steps[Frame]:
+        """The `top` investors for one startup, with their reasons, as a data frame.
+
+        `explain` adds the parts of each score. The other keywords are those of `recommend`.
+        """
+        request = _explained(top, fields)
+        wanted = request.page_size
+        request.page_size = min(wanted, MAX_PAGE)
+        response = page = yield "Recommend", request
+        while page.next_page_token and (lacking := wanted - len(response.investors)):
+            request.page_size, request.page_token = min(lacking, MAX_PAGE), page.next_page_token
+            page = yield "Recommend", request
+            response.investors.extend(page.investors)
+        table = table_of([("", "", response)], explain)
+        del table["startup"], table["startup_id"]
+        return frame_of(table, self._frames)
+
+    @method
+    def shortlists(
+        self,
+        startups: Frame,
+        *,
+        top: int = 10,
+        explain: bool = False,
+        columns: Mapping[str, str] | None = None,
+        **fields: Unpack[Choices],
+    ) -> Steps[Frame]:
+        """A `shortlist` for each row of a frame or a file, as one frame of the same kind.
+
+        Args:
+            startups: A name or an id, and a column for any keyword of `shortlist` but `model`,
+                `top` and `explain`. It is read as `firstcheck cohort` reads its file. Unused
+                columns and unreadable cells give a warning.
+            columns: Headers that would not be guessed, by role, as in {"tags": "Vertical"}.
+            fields: They hold for every startup. A row's lists add to them, and its other cells
+                take their place.
+        """
+        # Reading a table takes NumPy and polars, which no other method needs.
+        from firstcheck_services.cohorts import Cohort, ReadOptions
+
+        common = _explained(top, fields)
+        if top > MAX_PAGE:
+            raise ValueError(f"top may be at most {MAX_PAGE:,} for many startups, not {top:,}")
+        index = yield "GetIndex", pb.GetIndexRequest()
+        cohort = Cohort(startups, index, ReadOptions(columns or {}))
+        if cohort.notes:
+            warnings.warn("\n".join(cohort.notes), stacklevel=5)
+        responses = []
+        for batch in cohort.batches(common):
+            answered = yield "BatchRecommend", pb.BatchRecommendRequest(requests=batch)
+            responses += answered.responses
+        table = table_of(cohort.answers(responses), explain)
+        return frame_of(table, kind_among([startups], self._frames))
+
+    @method
+    def recommend(self, **fields: Unpack[PagedQuestion]) -> Steps[pb.RecommendResponse]:
+        """One page of investors for a startup, as a message. `shortlist` gives a data frame.
+
+        Args:
+            pitch: What the startup does, in a sentence or a paragraph.
+            tags: The same, as tags.
+            ignored_tags: Tags that are not to be taken from the pitch.
+            stage: The round that it is raising, such as "Series A".
+            region: A city, a state or a country, or several with commas.
+            raising: The size of the round, such as "€750k". A number is US dollars.
+            attributes: The platform's own, such as {"accelerator": "Hatch"}.
+            committed_investors: Those who have said yes. `blend` favours their partners.
+            competitors: Companies whose investors are flagged.
+            exclude_competitor_investors: Leave those investors out instead.
+            model: One of the index's models, if not its default.
+            exclude_investors: Leave these out.
+            only_investors: Rank just these.
+            active_since: Require a deal on or after this date.
+            min_deals: Require this many deals.
+            in_sector: Require a company with one of the tags.
+            leads: Require a round that they led.
+            investor_types: Require one of these types.
+            investor_countries: Require one of these countries.
+            page_size: 10 if unset, and at most 1,000.
+            page_token: The `next_page_token` of the previous page.
+            explain: Add reasons, facts, similar companies and the parts of each score.
+        """
+        return _one_call("Recommend", pb.RecommendRequest, fields)
+
+    @method
+    def batch_recommend(
+        self, *, requests: Iterable[pb.RecommendRequest | PagedQuestion] | None = None
+    ) -> Steps[pb.BatchRecommendResponse]:
+        """First pages for many startups, each a dict of `recommend`'s keywords or a message.
+
+        For a data frame of startups, use `shortlists`.
+        """
+        return _one_call("BatchRecommend", pb.BatchRecommendRequest, {"requests": requests})
+
+    @method
+    def rank_investors(
+        self,
+        *,
+        queries: Iterable[pb.RankQuery | Mapping[str, Any]] | None = None,
+        model: str | None = None,
+    ) -> Steps[pb.RankInvestorsResponse]:
+        """Where each query's `investors` come in the whole ranking for the startup it describes."""
+        fields = {"queries": queries, "model": model}
+        return _one_call("RankInvestors", pb.RankInvestorsRequest, fields)
+
+    @method
+    def list_tags(
+        self, *, prefix: str | None = None, **page: Unpack[Page]
+    ) -> Steps[pb.ListTagsResponse]:
+        """One page of the tags that start with `prefix`, most used first."""
+        return _one_call("ListTags", pb.ListTagsRequest, {"prefix": prefix, **page})
+
+    @method
+    def search(
+        self, *, kind: str | None = None, text: str | None = None, limit: int | None = None
+    ) -> Steps[pb.SearchResponse]:
+        """The names that match a little `text`, of a `kind` such as "investor" or "tag"."""
+        fields = {"kind": kind, "text": text, "limit": limit}
+        return _one_call("Search", pb.SearchRequest, fields)
+
+    @method
+    def get_investor(
+        self, *, name: str | None = None, **page: Unpack[Page]
+    ) -> Steps[pb.GetInvestorResponse]:
+        """The facts of the investor with this name or id, and one page of its deals."""
+        return _one_call("GetInvestor", pb.GetInvestorRequest, {"name": name, **page})
+
+    @method
+    def get_index(self) -> Steps[pb.GetIndexResponse]:
+        """The index's version, counts, dates, models, attributes and filters."""
+        return _one_call("GetIndex", pb.GetIndexRequest, {})
+
+    @method
+    def evaluate(self, **fields: Unpack[Study]) -> Steps[Evaluation]:
+        """Replay the latest deals, and measure how well each model ranks the real investors.
+
+        Args:
+            models: MODEL strings, or ["all"]. By default, blend and probs-cit-w. Popularity is
+                always added.
+            test_fractions: A split for each latest share of events to test on: 0.1 by default.
+            cutoffs: A split for each date to test from.
+            rolling: Repeat each split this many times in all, at ever earlier cutoffs.
+            scenario: "tags-only", "one-tag", "pitch-only", "early-stage" or "filling-round".
+            sweep: Also find the best reach and λ of the paper's models.
+            each_attribute: Show what each attribute adds to the first model.
+            with_ranks: False leaves out what `ranks()` needs, which is most of the answer's size.
+        """
+        return Evaluation((yield "Evaluate", evaluate_request(fields)), self._frames)
+
+    def _run(self, steps: Steps[Any]) -> Any:
+        """Make each call that a method asks for, and give its result."""
+        response = None
+        while True:
+            try:
+                name, request = steps.send(response)
+            except StopIteration as finished:
+                return finished.value
+            response = self._call(name, request)
 
     @abstractmethod
-    def _call(self, method: Method[..., Any], request: Message) -> Any:
-        """Send a request, and give its response or an awaitable of it."""
+    def _call(self, name: str, request: Message) -> Any:
+        """Send a request to the RPC of this name, and give its response or an awaitable of it."""
+
+
+def _one_call(name: str, request: type[Message], fields: Mapping[str, Any]) -> Steps[Any]:
+    return (yield name, request_of(request, fields))
+
+
+def evaluate_request(fields: Study) -> EvaluateRequest:
+    """In Python, an evaluation has its ranks unless they are declined."""
+    request = request_of(EvaluateRequest, fields)
+    request.with_ranks |= is_missing(fields.get("with_ranks"))
+    return request
+
+
+def _explained(top: int, fields: Mapping[str, Any]) -> pb.RecommendRequest:
+    if isinstance(top, bool) or not hasattr(top, "__index__") or top < 1:
+        raise ValueError(f"top takes a whole number from 1 up, not {top!r:.40}")
+    return request_of(pb.RecommendRequest, {**fields, "page_size": top, "explain": True})

@@ -1,18 +1,23 @@
 """The whole product in one process, for notebooks and scripts."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, Unpack
 
 from google.protobuf.message import Message
 
-from firstcheck.v1.evaluation_pb2 import EvaluateRequest
-from firstcheck_client import CallError
-from firstcheck_client.methods import Method, Methods
+from firstcheck_client import CallError, Evaluation
+from firstcheck_client.frames import Frame, FrameKind, checked_kind, frame_of, kind_among
+from firstcheck_client.methods import Methods, evaluate_request
+from firstcheck_client.parameters import Study
+from firstcheck_client.signatures import with_keywords
+from firstcheck_index.arrays import Floats
 from firstcheck_index.errors import BadInput, FirstcheckError
+from firstcheck_index.evaluation.own import Score, deal_columns, own_scores
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.reading.sources import Source
+from firstcheck_index.events.split import Split
 from firstcheck_index.index import Origin, index_in_process
 from firstcheck_index.models.registry import parse_models
 from firstcheck_index.progress import Progress, silent
@@ -29,6 +34,7 @@ class LocalClient(Methods):
     """The methods, answers and errors of `firstcheck_client.Client`, with no server.
 
     Sources are files, or pandas or polars frames. `reading` tells how they were understood.
+    Methods give the kind of frame that `frames` names: by default that of the sources, or polars.
     """
 
     def __init__(
@@ -37,6 +43,7 @@ class LocalClient(Methods):
         models: Sequence[str] = (),
         options: ReadOptions | None = None,
         on_progress: Progress = silent,
+        frames: FrameKind | None = None,
     ) -> None:
         if not sources:
             raise BadInput("give at least one funding file or data frame")
@@ -44,17 +51,54 @@ class LocalClient(Methods):
         self._progress = on_progress
         self.reading = read_events(sources, options)
         self._origin = Origin(self.reading.checksums)
+        self._frames = checked_kind(frames or kind_among(sources, "polars"))
+
+    @with_keywords
+    def evaluate(
+        self,
+        *,
+        own_models: Mapping[str, Callable[[Frame], Score]] | None = None,
+        **fields: Unpack[Study],
+    ) -> Evaluation:
+        """Replay the latest deals, and measure how well each model ranks the real investors.
+
+        `own_models` has functions of your own, by name, to measure on the same splits. Each is
+        given a frame of the deals before a cutoff, and gives a scoring function. That is given a
+        startup, as a dict with the frame's headers, and gives a dict or a pandas Series of scores
+        by investor name or id. Higher is better, and investors without a score tie for last.
+
+        The other keywords are those of `firstcheck_client.Client.evaluate`.
+        """
+        if not isinstance(own_models, Mapping | None):
+            raise TypeError('own_models takes a dict, such as {"mine": train}')
+        own = {it: partial(self._own_scores, it, train) for it, train in (own_models or {}).items()}
+        request = evaluate_request(fields)
+        try:
+            found = study(self.reading.events, self._origin, request, self._progress, own)
+        except FirstcheckError as error:
+            raise _call_error(error, "Evaluate") from None
+        return Evaluation(found, self._frames)
+
+    def _own_scores(
+        self, name: str, train: Callable[[Frame], Score], split: Split
+    ) -> Iterator[Floats]:
+        score = train(frame_of(deal_columns(split.train), self._frames))
+        if not callable(score):
+            raise BadInput(f"{name} must take the past deals, and give a function of a startup")
+        return own_scores(name, score, split)
 
     @cached_property
     def _scorer(self) -> Scorer:
         index = index_in_process(self.reading.events, self._models, self._origin)
         return Scorer(FixedIndex(index, RowCache(DEFAULT_CACHE_BYTES)))
 
-    def _call(self, method: Method[..., Any], request: Message) -> Any:
+    def _call(self, name: str, request: Message) -> Any:
         try:
-            if isinstance(request, EvaluateRequest):
-                return study(self.reading.events, self._origin, request, self._progress)
-            return getattr(self._scorer, method.name)(request)
+            return getattr(self._scorer, name)(request)
         except FirstcheckError as error:
-            code, reason, message = failure_of(error, method.name)
-            raise CallError(code, message, reason) from None
+            raise _call_error(error, name) from None
+
+
+def _call_error(error: FirstcheckError, method: str) -> CallError:
+    code, reason, message = failure_of(error, method)
+    return CallError(code, message, reason)

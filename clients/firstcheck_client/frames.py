@@ -1,0 +1,31 @@
+"""Data frames of the caller's kind. No frame library is imported until a frame is wanted."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias, get_args
+
+FrameKind: TypeAlias = Literal["polars", "pandas"]
+Frame: TypeAlias = Any
+"""A polars or a pandas DataFrame."""
+
+
+def checked_kind(kind: FrameKind) -> FrameKind:
+    if kind not in get_args(FrameKind):
+        raise ValueError(f'frames is "polars" or "pandas", not {kind!r:.40}')
+    return kind
+
+
+def kind_among(sources: Iterable[object], otherwise: FrameKind) -> FrameKind:
+    """The kind of the first source that is a frame, and no file."""
+    for source in sources:
+        if not isinstance(source, str | os.PathLike):
+            import narwhals as nw
+
+            return "pandas" if nw.dependencies.is_pandas_dataframe(source) else "polars"
+    return otherwise
+
+
+def frame_of(columns: Mapping[str, Sequence[object]], kind: FrameKind) -> Frame:
+    import narwhals as nw
+
+    return nw.from_dict(columns, backend=kind).to_native()

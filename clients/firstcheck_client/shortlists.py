@@ -1,0 +1,86 @@
+"""Explained shortlists as the rows of one table, which becomes a data frame or a CSV."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from typing import TypeAlias
+
+from firstcheck.v1.scorer_pb2 import RankedInvestor, RecommendResponse
+
+MAX_PAGE = 1_000
+Answer: TypeAlias = tuple[str, str, RecommendResponse]
+"""A startup's name, its id, and its explained ranking."""
+
+
+def score_text(response: RecommendResponse, score: float, sign: str = "") -> str:
+    """Log odds read best with two decimals. Diffusion scores can be of any size."""
+    return format(score, sign + (".2f" if response.log_odds else ".4g"))
+
+
+def parts_text(response: RecommendResponse, investor: RankedInvestor) -> str:
+    parts = zip(response.terms, investor.term_scores, strict=True)
+    return "; ".join(
+        f"{it.name or it.kind} {score_text(response, part, '+')}" for it, part in parts
+    )
+
+
+def similar_text(investor: RankedInvestor) -> str:
+    deals = investor.similar_companies
+    return "; ".join(f"{it.company} ({it.date[:4]})" if it.date else it.company for it in deals)
+
+
+def understood_text(response: RecommendResponse) -> str:
+    said = [f"{it.name} {it.value}" for it in response.understood]
+    if response.inferred_tags:
+        said.append(f"the pitch as {', '.join(response.inferred_tags)}")
+    return "; ".join(said)
+
+
+def _day(text: str) -> datetime | None:
+    """Both kinds of frame have a column type for datetimes, but pandas has none for dates."""
+    return datetime.fromisoformat(text) if text else None
+
+
+_ABOUT: dict[str, Callable[[RankedInvestor], object]] = {
+    "type": lambda it: it.facts.type,
+    "website": lambda it: it.facts.website,
+    "why": lambda it: "".join(f"{reason}. " for reason in it.reasons).strip(),
+    "warning": lambda it: it.warning,
+    "usual_round": lambda it: it.facts.usual_round_text,
+    "leads": lambda it: it.facts.leads_text,
+    "last_deal_date": lambda it: _day(it.facts.last_deal_date),
+    "similar_companies": similar_text,
+    "deals": lambda it: it.facts.deals,
+    "recent_deals": lambda it: it.facts.recent_deals,
+}
+_COLUMNS = ("startup", "rank", "investor", "score", *_ABOUT, "understood", "notes")
+_IDS = ("startup_id", "investor_id")
+_NO_TEXTS = ("rank", "score", "last_deal_date", "deals", "recent_deals")
+
+
+def columns_of(with_parts: bool) -> list[str]:
+    """The headers. `with_parts` adds one for the parts of each score."""
+    return [*_COLUMNS, *_IDS, *["score_parts"] * with_parts]
+
+
+def rows_of(answers: Iterable[Answer], with_parts: bool) -> Iterator[dict[str, object]]:
+    """A row for each investor. A startup that has none keeps one row, for its notes."""
+    blank = {column: None if column in _NO_TEXTS else "" for column in columns_of(with_parts)}
+    for name, own_id, response in answers:
+        startup: dict[str, object] = {**blank, "startup": name, "startup_id": own_id}
+        # What holds for the whole list stands once, on its first row.
+        once = {"understood": understood_text(response), "notes": "; ".join(response.notes)}
+        if not response.investors:
+            yield startup | once
+        for rank, investor in enumerate(response.investors, start=1):
+            row = {**startup, **(once if rank == 1 else {}), "rank": rank, "score": investor.score}
+            row |= {"investor": investor.name, "investor_id": investor.id}
+            row |= {column: cell(investor) for column, cell in _ABOUT.items()}
+            if with_parts:
+                row["score_parts"] = parts_text(response, investor)
+            yield row
+
+
+def table_of(answers: Iterable[Answer], with_parts: bool) -> dict[str, list[object]]:
+    """The same rows, column by column."""
+    rows = list(rows_of(answers, with_parts))
+    return {column: [row[column] for row in rows] for column in columns_of(with_parts)}
