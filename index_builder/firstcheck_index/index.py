@@ -8,6 +8,7 @@ from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
 from firstcheck_index.scoring import Fetch, Layout
+from firstcheck_index.sparse_rows import SparseRows
 from firstcheck_index.trained import Trained
 
 
@@ -15,6 +16,7 @@ from firstcheck_index.trained import Trained
 class ModelInfo:
     layout: Layout
     notes: tuple[str, ...]
+    sparse: SparseRows
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Index:
     models: Mapping[str, ModelInfo]
     """The first is the default."""
     fetchers: Mapping[str, Fetch]
+    """Each model's dense rows."""
     stored: bool
     """Whether a fetch reads rows from Redis, rather than computing them."""
 
@@ -50,7 +53,9 @@ def index_in_process(events: Events, models: Sequence[Model], origin: Origin) ->
         built_at=datetime.now(UTC).timestamp(),
         origin=origin,
         events=events,
-        models={model.name: ModelInfo(model.layout, model.notes) for model in trained},
+        models={
+            model.name: ModelInfo(model.layout, model.notes, model.sparse) for model in trained
+        },
         fetchers={model.name: model.fetch for model in trained},
         stored=False,
     )

@@ -26,6 +26,19 @@ FIXED_POINT = 1 / 1024
 """What 1 is worth in a 16-bit row. Log odds from -32 to 32 fit, in steps of 0.001."""
 DAMPING = 2.0
 """With it, a second and a third tag add evidence, and ten count for only 2.5 times one."""
+DENSE_ENTRIES = 32_000_000
+DENSE_ENTRIES_AN_EVENT = 150
+"""A blended model's dense rows hold the larger of these, so that it grows only with the events."""
+
+
+def rare_below(events: Events) -> int:
+    """How many deals a value needs for a dense row in a blended model. 0 if all have room."""
+    room = max(DENSE_ENTRIES, DENSE_ENTRIES_AN_EVENT * len(events)) // len(events.investors)
+    names = [name for name, data in events.attributes.items() if data.has_rows]
+    if sum(len(events.attributes[name].values) for name in names) <= room:
+        return 0
+    deals = np.concatenate([events.deals_at(name) for name in names])
+    return int(np.sort(deals)[-1 - room]) + 1
 
 
 @dataclass(frozen=True)
@@ -38,8 +51,10 @@ class Layout:
 
     If not, a score is the sum of the tag rows, or the prior when no tag is known.
     """
-    committed: bool = False
-    """Whether there is a sparse row for each investor who may have said yes."""
+    sparse: Sequence[str] = ()
+    """The kinds that have sparse rows: `COMMITTED`, and attributes with rare values."""
+    rare_below: int = 0
+    """A value with fewer deals has a sparse row."""
     damping: float = DAMPING
     """See `damped`. With none, an attribute's rows count as their mean."""
 
@@ -52,8 +67,11 @@ class Layout:
         return FIXED_POINT if self.blended else 1.0
 
     def dense_keys(self, events: Events) -> list[RowKey]:
-        sizes = {PRIOR: 1} | {name: len(events.attributes[name].values) for name in self.attributes}
-        return [(kind, position) for kind, size in sizes.items() for position in range(size)]
+        keys = [(PRIOR, 0)]
+        for name in self.attributes:
+            common = np.flatnonzero(events.deals_at(name) >= self.rare_below)
+            keys += [(name, position) for position in common.tolist()]
+        return keys
 
 
 class Terms(NamedTuple):
@@ -88,7 +106,7 @@ def terms_of(layout: Layout, query: Query) -> Terms:
     if layout.blended or not keys:
         keys.insert(after_tags, (PRIOR, 0))
         weights.insert(after_tags, 1.0)
-    if query.committed and layout.committed:
+    if query.committed and COMMITTED in layout.sparse:
         keys += [(COMMITTED, investor) for investor in query.committed]
         weights += [1.0] * len(query.committed)
     return Terms(keys, weights)

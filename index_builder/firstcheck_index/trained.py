@@ -1,8 +1,8 @@
 """A trained model's rows, exactly as an index stores them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +12,8 @@ from firstcheck_index.errors import Refused
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
 from firstcheck_index.models.rows import Fill, block_size
-from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey, Values, add, terms_of
+from firstcheck_index.scoring import PRIOR, RowKey, Values, add, terms_of
+from firstcheck_index.sparse_rows import SparseRows
 from firstcheck_index.startup import Startup, resolve
 
 
@@ -22,29 +23,26 @@ class Trained:
     def __init__(self, model: Model, events: Events) -> None:
         self.name = model.name
         self.events = events
-        self._rows = rows = model.train(events)
+        rows = model.train(events)
         self._fills: dict[str, Fill] = {PRIOR: lambda _: rows.prior[np.newaxis], **rows.fills}
-        self.layout = replace(model.layout(events), committed=bool(rows.committed))
+        self.layout = replace(model.layout(events), sparse=tuple(rows.sparse))
+        self.sparse = SparseRows(
+            {kind: partial(self._rounded, it) for kind, it in rows.sparse.items()}
+        )
         self.notes = rows.notes
 
-    @cached_property
-    def committed(self) -> Sparse:
-        """The sparse rows, for a model that has them."""
-        assert self._rows.committed
-        rows = self._rows.committed()
+    def _rounded(self, make: Callable[[], Sparse]) -> Sparse:
+        rows = make()
         return csr_array((self._stored(rows.data), rows.indices, rows.indptr), shape=rows.shape)
 
     def stream(self, keys: Sequence[RowKey]) -> Iterator[tuple[RowKey, Values]]:
-        """The rows, kind by kind, holding one block of them at a time."""
+        """Dense rows, kind by kind, holding one block of them at a time."""
         size = block_size(self.events)
         for kind in dict.fromkeys(kind for kind, _ in keys):
             positions = [position for key_kind, position in keys if key_kind == kind]
             for start in range(0, len(positions), size):
                 block = np.array(positions[start : start + size])
-                if kind == COMMITTED:
-                    rows = self.committed[block].toarray()
-                else:
-                    rows = self._stored(self._fills[kind](block))
+                rows = self._stored(self._fills[kind](block))
                 for position, row in zip(block.tolist(), rows, strict=True):
                     yield (kind, position), row
 
@@ -58,16 +56,17 @@ class Trained:
             )
 
     def fetch(self, keys: Sequence[RowKey]) -> list[Values]:
+        """Some dense rows."""
         rows = dict(self.stream(keys))
         return [rows[key] for key in keys]
 
     def scores(self, startups: Sequence[Startup]) -> Iterator[Floats]:
         """Each startup's scores over all investors, in stored units, as a scorer sums them."""
         every = [terms_of(self.layout, resolve(self.events, startup)) for startup in startups]
-        needed = sorted({key for terms in every for key in terms.keys if key[0] != COMMITTED})
-        rows = dict(self.stream(needed))
+        needed = sorted({key for terms in every for key in terms.keys})
+        rows = dict(self.stream([key for key in needed if not self.sparse.has(key)]))
         return (
-            add([rows[key] if key in rows else self.fetch([key])[0] for key in keys], weights)
+            add([rows[key] if key in rows else self.sparse.row(key) for key in keys], weights)
             for keys, weights in every
         )
 

@@ -12,7 +12,6 @@ from firstcheck_index.models.blend import fitting, partners
 from firstcheck_index.models.blend.backtests import backtests
 from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.model import blend
-from firstcheck_index.models.blend.signals import combine
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.trained import Trained
 from tests.harness import frame_of, startup
@@ -44,10 +43,12 @@ def test_revealing_an_investor_leaves_them_out_of_the_pairs_and_the_list(events)
 
 def test_sparse_rows_are_the_rows_that_were_fitted(events, monkeypatch):
     monkeypatch.setattr(partners, "_BLOCK_LINKS", 500)
-    source, everyone = partners.Partners(History(events)), np.arange(len(events.investors))
+    source, size = partners.Partners(History(events)), len(events.investors)
     weights = np.random.default_rng(0).normal(size=partners.PARTNERS.plain_weights().shape)
-    dense = combine(weights, source.signals(everyone, everyone))
-    np.testing.assert_allclose(source.rows(weights).toarray(), dense, atol=1e-4)
+    links = source.links(np.arange(size))
+    fitted = np.zeros((size, size))
+    fitted[links.row, links.investor] = links.gated(np.arange(len(links.row))) @ weights.ravel()
+    np.testing.assert_allclose(source.rows(weights).toarray(), fitted, atol=1e-4)
 
 
 def test_a_backtest_learns_nothing_from_its_own_future(market, events):
@@ -62,7 +63,7 @@ def test_a_backtest_learns_nothing_from_its_own_future(market, events):
         pl.when(follow_on).then(pl.lit(["health"])).otherwise("tags").alias("tags"),
     )
     assert market.filter(follow_on).height > 50
-    one, other = (next(backtests(source)).examples for source in (events, from_frame(changed)))
+    one, other = (next(backtests(source, 0)).examples for source in (events, from_frame(changed)))
     assert one.asked.keys() == other.asked.keys()
     for kind, (queries, signals) in one.asked.items():
         assert np.array_equal(queries.toarray(), other.asked[kind].queries.toarray())
@@ -70,12 +71,14 @@ def test_a_backtest_learns_nothing_from_its_own_future(market, events):
 
 
 def test_the_gradient_is_the_slope_of_the_loss(events):
-    examples, rng = next(backtests(events)).examples, np.random.default_rng(0)
+    examples, rng = next(backtests(events, 150)).examples, np.random.default_rng(0)
     examples = replace(examples, offset=examples.offset.astype(float))
     shapes = {
         kind: (found.row_gates.shape[1], len(found.investor_gates), found.values.shape[1])
         for kind, (_, found) in examples.asked.items()
     }
+    assert "rare tag" in examples.entries
+    shapes |= {kind: found.gated.shape[1:] for kind, found in examples.entries.items()}
     weights = {kind: rng.normal(0, 0.05, shape) for kind, shape in shapes.items()}
     loss, gradient = fitting._loss(examples, weights)
     for kind, shape in shapes.items():

@@ -33,9 +33,8 @@ def trained(model, events):
 
 def every_row(trained):
     keys = trained.layout.dense_keys(trained.events)
-    if trained.layout.committed:
-        keys += [("committed", investor) for investor in range(len(trained.events.investors))]
-    return np.array(trained.fetch(keys))
+    sparse = [trained.sparse.matrix(kind).toarray() for kind in trained.layout.sparse]
+    return np.vstack([trained.fetch(keys), *sparse])
 
 
 def test_events_from_the_cutoff_on_change_no_row(model, market, events):

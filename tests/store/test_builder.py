@@ -50,7 +50,7 @@ def test_what_is_stored_is_what_was_trained(store, fake, deals, events, monkeypa
     assert list(index.models) == ["blend", "probs-cit"]
     assert checksum(index.events) == checksum(events)
     for name, info in index.models.items():
-        rows = info.layout.dense_keys(events) + [("committed", 5)] * (name == "blend")
+        rows = info.layout.dense_keys(events)
         assert np.array_equal(
             index.fetchers[name](rows), Trained(parse_model(name), events).fetch(rows)
         )

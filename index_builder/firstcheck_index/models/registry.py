@@ -13,7 +13,7 @@ from firstcheck_index.models import baselines
 from firstcheck_index.models.blend.model import blend
 from firstcheck_index.models.diffusion import PAPER_BEST, diffusion
 from firstcheck_index.models.rows import Rows
-from firstcheck_index.scoring import Layout
+from firstcheck_index.scoring import Layout, rare_below
 
 MAX_REACH = 50
 DEFAULT_MODEL = "blend"
@@ -34,9 +34,8 @@ class Model:
     def layout(self, events: Events) -> Layout:
         """Its dense rows, which are known before any training."""
         used = events.attributes if self.blended else [TAG.name] * self.uses_tags
-        return Layout(
-            tuple(name for name in used if events.attributes[name].has_rows), self.blended
-        )
+        names = tuple(name for name in used if events.attributes[name].has_rows)
+        return Layout(names, self.blended, rare_below=rare_below(events) if self.blended else 0)
 
     def dense_bytes(self, events: Events) -> int:
         layout = self.layout(events)

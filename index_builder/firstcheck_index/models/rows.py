@@ -21,8 +21,8 @@ class Rows:
     prior: Floats
     fills: Mapping[str, Fill] = field(default_factory=dict)
     """For each attribute that the model uses, by name."""
-    committed: Callable[[], Sparse] | None = None
-    """Makes the sparse rows to add for investors who have said yes: investor by investor."""
+    sparse: Mapping[str, Callable[[], Sparse]] = field(default_factory=dict)
+    """Makes each kind of sparse row, shaped (positions, investors). See `Layout`."""
     notes: tuple[str, ...] = ()
     """What the model had to do without, for the user to read."""
 

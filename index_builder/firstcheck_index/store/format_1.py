@@ -21,10 +21,11 @@ from firstcheck_index.vocabulary import Vocabulary
 
 def upgrade_manifest(manifest: dict[str, Any]) -> None:
     for model in manifest["models"].values():
+        model["rows"] = {kind: range(count) for kind, count in model["rows"].items()}
         model["layout"] = {
             "attributes": [kind for kind in model["kinds"] if kind in BUILT_IN],
             "blended": model["blended"],
-            "committed": "committed" in model["kinds"],
+            "sparse": [kind for kind in model["kinds"] if kind == "committed"],
             "damping": 0.0,  # Its weights were fitted to the plain mean of the tag rows.
         }
 

@@ -1,21 +1,23 @@
 """The stored form of one version. docs/architecture.md describes the format."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from firstcheck_index.arrays import Sparse, dense_row
+from firstcheck_index.arrays import Sparse
 from firstcheck_index.events import packing
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Index, ModelInfo, Origin
 from firstcheck_index.models.registry import Model
 from firstcheck_index.progress import Progress
-from firstcheck_index.scoring import COMMITTED, Layout, RowKey, Values
+from firstcheck_index.scoring import Layout, RowKey, Values
+from firstcheck_index.sparse_rows import SparseRows
 from firstcheck_index.store import format_1
 from firstcheck_index.store.catalog import Entry, check_format
 from firstcheck_index.store.store import Store
@@ -45,16 +47,15 @@ def write_version(
         for done, (_, size) in enumerate(store.write(version, rows), start=1):
             progress(f"Writing {model.name}", done, len(keys))
             row_bytes += size
-        if trained.layout.committed:
-            parts = packing.pack_sparse(
-                f"{model.name}/{COMMITTED}", trained.committed, _SPARSE_TYPE
-            )
+        for kind in trained.layout.sparse:
+            matrix = trained.sparse.matrix(kind)
+            parts = packing.pack_sparse(f"{model.name}/{kind}", matrix, _SPARSE_TYPE)
             sizes.update(store.write(version, parts))
         described[model.name] = {
             "layout": asdict(trained.layout),
             "number_type": trained.layout.number_type,
             "notes": trained.notes,
-            "rows": Counter(kind for kind, _ in keys),
+            "rows": {kind: [at for _, at in own] for kind, own in groupby(keys, itemgetter(0))},
         }
     manifest = {
         "format": FORMAT,
@@ -95,7 +96,7 @@ class StoredVersion:
     def open(self) -> Index:
         """Load the events and the sparse rows. Dense rows are read when they are fetched."""
         models = {
-            name: ModelInfo(Layout(**model["layout"]), tuple(model["notes"]))
+            name: ModelInfo(Layout(**model["layout"]), tuple(model["notes"]), self._sparse(name))
             for name, model in self._manifest["models"].items()
         }
         return Index(
@@ -104,7 +105,7 @@ class StoredVersion:
             origin=self.origin,
             events=self.events(),
             models=models,
-            fetchers={name: partial(self._fetch, name, self._committed(name)) for name in models},
+            fetchers={name: partial(self._fetch, name) for name in models},
             stored=True,
         )
 
@@ -113,7 +114,7 @@ class StoredVersion:
         for name in self._manifest["parts"]:
             self._part(name)
         for name, model in self._manifest["models"].items():
-            keys = [(kind, at) for kind, count in model["rows"].items() for at in range(count)]
+            keys = [(kind, at) for kind, positions in model["rows"].items() for at in positions]
             for _ in self._rows(name, keys):
                 pass
 
@@ -126,18 +127,19 @@ class StoredVersion:
         parts = self._read([(_row_name(model, key), size) for key in keys])
         return (np.frombuffer(part, dtype) for part in parts)
 
-    def _committed(self, model: str) -> "Sparse | None":
-        if not self._manifest["models"][model]["layout"]["committed"]:
-            return None
-        name, investors = f"{model}/{COMMITTED}", self._manifest["investors"]
-        return packing.unpack_sparse(self._part, name, _SPARSE_TYPE, investors)
+    def _sparse(self, model: str) -> SparseRows:
+        """They are read now, so that they answer when Redis does not."""
 
-    def _fetch(self, model: str, sparse: "Sparse | None", keys: Sequence[RowKey]) -> list[Values]:
-        dense = self._rows(model, [key for key in keys if key[0] != COMMITTED])
-        return [
-            dense_row(sparse, at) if sparse is not None and kind == COMMITTED else next(dense)
-            for kind, at in keys
-        ]
+        def read(kind: str) -> Callable[[], Sparse]:
+            name, investors = f"{model}/{kind}", self._manifest["investors"]
+            matrix = packing.unpack_sparse(self._part, name, _SPARSE_TYPE, investors)
+            return lambda: matrix
+
+        kinds = self._manifest["models"][model]["layout"]["sparse"]
+        return SparseRows({kind: read(kind) for kind in kinds})
+
+    def _fetch(self, model: str, keys: Sequence[RowKey]) -> list[Values]:
+        return list(self._rows(model, keys))
 
 
 def _row_name(model: str, key: RowKey) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from firstcheck_index.errors import Damaged, FirstcheckError, Unavailable
-from firstcheck_index.scoring import COMMITTED, Fetch, RowKey, Values
+from firstcheck_index.scoring import Fetch, RowKey, Values
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
@@ -134,8 +134,7 @@ class Follower:
             release(served)
 
     def _fetch(self, fetch: Fetch, keys: Sequence[RowKey]) -> list[Values]:
-        in_memory = all(kind == COMMITTED for kind, _ in keys)
-        if in_memory or threading.get_ident() == self._poller:
+        if threading.get_ident() == self._poller:
             return fetch(keys)
         return self._from_redis(partial(fetch, keys))
 

@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 
 from firstcheck_index.ranking import lay_out
-from firstcheck_index.scoring import PRIOR, RowKey
+from firstcheck_index.scoring import RowKey
 from firstcheck_services import metrics
 from firstcheck_services.scorer.pacing import Pause, no_pause
 from firstcheck_services.scorer.served import Served, ServedModel
@@ -58,11 +58,12 @@ def _index_names(served: Served, pause: Pause) -> None:
 
 def _needs(served: Served, model: ServedModel, bonus: float) -> dict[RowKey, float]:
     """A row is needed as often as deals have its value, and the prior by nearly every call."""
-    needs = {(PRIOR, 0): inf}
-    for name in model.layout.attributes:
-        shares = served.deals_at(name) / len(served.events)
-        needs |= {(name, at): bonus + share for at, share in enumerate(shares.tolist())}
-    return needs
+    prior, *keys = model.layout.dense_keys(served.events)
+    shares = {
+        name: (served.deals_at(name) / len(served.events)).tolist()
+        for name in model.layout.attributes
+    }
+    return {prior: inf} | {(name, at): bonus + shares[name][at] for name, at in keys}
 
 
 def release(served: Served, pause: Pause = no_pause) -> None:

@@ -12,6 +12,7 @@ from firstcheck_index.models.blend.signals import (
     ALWAYS,
     EVERYONE,
     Columns,
+    Links,
     Signals,
     SignalTable,
     centred,
@@ -30,6 +31,15 @@ AFFINITY = SignalTable(
     row_gates=(ALWAYS, "commonness", "exit"),
     investor_gates=(ALWAYS, "size", "focus"),
 )
+RARE = replace(
+    AFFINITY, plain={"any deal here": 0.3, "deals here": 0.2, "recent lift": 0.3, "lift ever": 0.1}
+)
+"""A rare value's row has entries only for the investors with a deal there."""
+
+
+def rare_kind(attribute: str) -> str:
+    """The name of the weights of an attribute's sparse rows."""
+    return f"rare {attribute}"
 
 
 def affinity_table(events: Events, attribute: str) -> SignalTable:
@@ -51,14 +61,14 @@ class Affinity:
         self._directory = Directory(history.events, attribute, self._recent)
 
         self._totals: Floats = self._recent.sum(axis=1, dtype=np.float32)
+        self._totals_ever: Floats = self._ever.sum(axis=1, dtype=np.float32)
         commonness = centred(np.log(self._totals / self._deals.sum() + 1e-3), self._totals) / 2
         # A company or two should not decide a ranking, however many investors joined their rounds.
         having = values[counted].tocoo()
         owners = counts(having.col, history.events.company[counted][having.row], values.T.shape)
         companies = np.diff(owners.indptr).astype(np.float64)
-        trust = companies**2 / (
-            companies**2 + history.events.attributes[attribute].attribute.half_trusted ** 2
-        )
+        half_trusted = history.events.attributes[attribute].attribute.half_trusted
+        trust = companies**2 / (companies**2 + half_trusted**2)
         self._row_gates = {
             ALWAYS: trust,
             "commonness": trust * commonness,
@@ -76,24 +86,40 @@ class Affinity:
         their_partners = _rows_of(back, columns) @ (out @ partners)
         peers = _rows_of(back_from_peers, columns) @ (out_to_peers @ shares)
 
-        everyone = self._deals.sum()
-        recent, deals = recent[:, columns], self._deals[columns]
-        scaled_ever = ever[:, columns] * (self._deals_ever.sum() / ever.sum(axis=1, keepdims=True))
+        everyone, deals = self._deals.sum(), self._deals[columns]
         scaled_partners = np.multiply(their_partners.T, everyone, order="C")
         scaled_peers = np.multiply(peers.T, everyone, order="C")
         values = {
-            "deals here": np.log(1 + recent / 0.3),
-            "recent lift": _lift(recent * (everyone / totals), deals, 2, floor=0),
-            "lift ever": _lift(scaled_ever, self._deals_ever[columns], 8),
+            **self._own(rows[:, np.newaxis], columns, recent[:, columns], ever[:, columns]),
             "lift through partners": _lift(scaled_partners, deals, 0.5),
             "lift through peers": _lift(scaled_peers, deals, 0.05),
             "shrunk lift through peers": _lift(scaled_peers, deals, 4),
+            **self._directory.signals(rows, columns),
         }
-        return self._table.stack(
-            values | self._directory.signals(rows, columns),
-            {name: gate[rows] for name, gate in self._row_gates.items()},
-            {name: gate[columns] for name, gate in self._gates.items()},
-        )
+        return self._stacked(self._table, values, rows, columns)
+
+    def links(self, rows: Ints) -> Links:
+        ever, recent = self._ever[rows].tocoo(), self._recent[rows]
+        value, investor = rows[ever.row], ever.col
+        own = self._own(value, investor, recent[ever.row, investor], ever.data)
+        signals = self._stacked(RARE, own | {"any deal here": np.ones(ever.nnz)}, value, investor)
+        return Links(ever.row, investor, signals)
+
+    def _own(self, rows: Ints, columns: Columns, recent: Floats, ever: Floats) -> dict[str, Floats]:
+        """The signals of the investors' own deals at some values."""
+        scaled = recent * (self._deals.sum() / self._totals[rows])
+        scaled_ever = ever * (self._deals_ever.sum() / self._totals_ever[rows])
+        return {
+            "deals here": np.log(1 + recent / 0.3),
+            "recent lift": _lift(scaled, self._deals[columns], 2, floor=0),
+            "lift ever": _lift(scaled_ever, self._deals_ever[columns], 8),
+        }
+
+    def _stacked(
+        self, table: SignalTable, values: dict[str, Floats], rows: Ints, columns: Columns
+    ) -> Signals:
+        row_gates = {name: gate[rows] for name, gate in self._row_gates.items()}
+        return table.stack(values, row_gates, {n: gate[columns] for n, gate in self._gates.items()})
 
 
 def _rows_of(matrix: Sparse, columns: Columns) -> Sparse:

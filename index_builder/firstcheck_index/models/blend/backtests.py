@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Ints
+from firstcheck_index.arrays import Ints, Mask, Sparse, counts, used_columns
 from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.errors import Refused
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.blend.activity import Activity
-from firstcheck_index.models.blend.affinity import Affinity
-from firstcheck_index.models.blend.fitting import Asked, Examples, Weights
+from firstcheck_index.models.blend.affinity import Affinity, rare_kind
+from firstcheck_index.models.blend.fitting import Asked, Entries, Examples, Weights
 from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.partners import Partners
-from firstcheck_index.models.blend.signals import Signals, Source
+from firstcheck_index.models.blend.signals import Signals, Source, SparseSource
 from firstcheck_index.models.rows import block_size
 from firstcheck_index.scoring import COMMITTED, DAMPING, PRIOR, damped
 from firstcheck_index.startup import Startup, resolve
@@ -41,8 +41,11 @@ class Backtest:
     sample: Ints
 
 
-def backtests(events: Events) -> Iterator[Backtest]:
-    """Latest first. Each knows only the events before its own cutoff."""
+def backtests(events: Events, least: int) -> Iterator[Backtest]:
+    """Latest first. Each knows only the events before its own cutoff.
+
+    A value with under `least` deals is rare, and has a sparse row.
+    """
     rng, wanted = np.random.default_rng(0), MAX_PAIRS
     for _ in range(MAX_BACKTESTS):
         try:
@@ -62,13 +65,10 @@ def backtests(events: Events) -> Iterator[Backtest]:
         sample = np.flatnonzero(rng.random(len(chance)) < chance)
 
         queries = [resolve(events, _as_typed(split.targets[at], rng)).values for at in targets]
-        asked = {PRIOR: _asked([{0: 1.0}] * len(queries), Activity(history), sample, 1)}
-        for name in events.attributes:
-            rows = [query.get(name, {}) for query in queries]
-            if any(rows):
-                asked[name] = _asked(rows, Affinity(history, name), sample, block_size(events))
+        asked, entries = _rows_for(queries, history, sample, least)
         examples = Examples(
             asked,
+            entries,
             startup=pairs.row,
             investor=np.searchsorted(sample, pairs.col),
             offset=np.broadcast_to(np.float32(0), (len(targets), len(sample))),
@@ -92,10 +92,13 @@ def filling_a_round(backtest: Backtest, weights: Weights) -> Examples | None:
     sought[revealed] = False
     offset = examples.scores(weights)[startups]
     offset[np.arange(len(startups)), examples.investor[revealed]] = -np.inf
-    rows = [{investor: 1.0} for investor in backtest.sample[examples.investor[revealed]].tolist()]
+    partners = backtest.sample[examples.investor[revealed]]
+    shape = (len(partners), len(backtest.history.events.investors))
+    queries = counts(np.arange(len(partners)), partners, shape)
     return replace(
         examples,
-        asked={COMMITTED: _asked(rows, Partners(backtest.history), backtest.sample, len(rows))},
+        asked={},
+        entries={COMMITTED: _entries(queries, Partners(backtest.history), backtest.sample)},
         startup=np.searchsorted(startups, examples.startup[sought]),
         investor=examples.investor[sought],
         offset=offset,
@@ -116,12 +119,50 @@ def _as_typed(startup: Startup, rng: np.random.Generator) -> Startup:
     return Startup({**texts, TAG.name: tags, **({PITCH.name: pitch} if pitch else {})})
 
 
-def _asked(rows: Sequence[Mapping[int, float]], source: Source, sample: Ints, block: int) -> Asked:
-    """Each startup's rows, given as weights by position, with their signals for the sample."""
-    used, row = np.unique([position for own in rows for position in own], return_inverse=True)
+def _rows_for(
+    queries: Sequence[Mapping[str, Mapping[int, float]]], history: History, sample: Ints, least: int
+) -> tuple[dict[str, Asked], dict[str, Entries]]:
+    """The dense and the sparse rows that some queries ask for, with their signals for a sample."""
+    events = history.events
+    asked = {PRIOR: _asked(_shares([{0: 1.0}] * len(queries), 1), Activity(history), sample, 1)}
+    entries = {}
+    for name in sorted({name for query in queries for name in query}):
+        is_common, source = events.deals_at(name) >= least, Affinity(history, name)
+        shares = _shares([query.get(name, {}) for query in queries], len(is_common))
+        if (common := _in_columns(shares, is_common)).nnz:
+            asked[name] = _asked(common, source, sample, block_size(events))
+        if (rare := _in_columns(shares, ~is_common)).nnz:
+            entries[rare_kind(name)] = _entries(rare, source, sample)
+    return asked, entries
+
+
+def _shares(rows: Sequence[Mapping[int, float]], size: int) -> Sparse:
+    """Startup by row: how much of the row is in its score, given its weights by position."""
     startup = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
     weights = [it * damped(sum(own.values()), DAMPING) for own in rows for it in own.values()]
-    queries = csr_array((np.array(weights, np.float32), (startup, row)), (len(rows), len(used)))
-    parts = [source.signals(used[at : at + block], sample) for at in range(0, len(used), block)]
-    values, row_gates, gates = zip(*parts, strict=True)
+    where = (startup, np.array([position for own in rows for position in own]))
+    return csr_array((np.array(weights, np.float32), where), (len(rows), size))
+
+
+def _in_columns(matrix: Sparse, keep: Mask) -> Sparse:
+    kept: Sparse = (matrix * keep).tocsr()
+    kept.eliminate_zeros()
+    return kept
+
+
+def _asked(shares: Sparse, source: Source, sample: Ints, block: int) -> Asked:
+    used, queries = used_columns(shares)
+    blocks = (np.array(used[at : at + block]) for at in range(0, len(used), block))
+    values, row_gates, gates = zip(*(source.signals(rows, sample) for rows in blocks), strict=True)
     return Asked(queries, Signals(np.concatenate(values), np.concatenate(row_gates), gates[0]))
+
+
+def _entries(shares: Sparse, source: SparseSource, sample: Ints) -> Entries:
+    used, queries = used_columns(shares)
+    links = source.links(np.array(used))
+    sampled = np.flatnonzero(np.isin(links.investor, sample))
+    row_link = counts(links.row[sampled], sampled, (len(used), len(links.row)))
+    startup_link = (queries @ row_link).tocoo()
+    gated = links.gated(startup_link.col) * startup_link.data[:, np.newaxis]
+    investor = np.searchsorted(sample, links.investor[startup_link.col])
+    return Entries(startup_link.row, investor, gated)

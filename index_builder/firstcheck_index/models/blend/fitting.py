@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
@@ -24,12 +25,22 @@ class Asked(NamedTuple):
     signals: Signals
 
 
+class Entries(NamedTuple):
+    """The entries that one kind of sparse row adds to the scores of a backtest."""
+
+    startup: Ints
+    investor: Ints
+    gated: Floats
+    """Entry by weight: how much of the weight is in the entry."""
+
+
 @dataclass(frozen=True, eq=False)
 class Examples:
     """One backtest, over a sample of the investors that includes every real one."""
 
     asked: Mapping[str, Asked]
-    """By kind of row."""
+    entries: Mapping[str, Entries]
+    """Both are by the name of their weights."""
     startup: Ints
     investor: Ints
     """With `startup`, the real pairs."""
@@ -42,6 +53,8 @@ class Examples:
         total = self.offset.copy()
         for kind, (queries, signals) in self.asked.items():
             total += queries @ combine(weights[kind], signals)
+        for kind, (startup, investor, gated) in self.entries.items():
+            np.add.at(total, (startup, investor), gated @ weights[kind].ravel())
         return total
 
 
@@ -89,6 +102,8 @@ def _loss(examples: Examples, weights: Weights) -> tuple[float, Weights]:
     for kind, (queries, (values, row_gates, investor_gates)) in examples.asked.items():
         by_row = ((queries.T @ residual)[:, np.newaxis] * investor_gates) @ values.swapaxes(1, 2)
         gradient[kind] = np.einsum("ra,rbs->abs", row_gates, by_row)
+    for kind, (startup, investor, gated) in examples.entries.items():
+        gradient[kind] = (residual[startup, investor] @ gated).reshape(weights[kind].shape)
     return float(loss), gradient
 
 
@@ -111,7 +126,19 @@ def _covariance(examples: Examples, plain: Weights) -> Floats:
         shares = counts(used.row, np.arange(used.nnz), (size, used.nnz)) * used.data
         contrasts.append(shares @ (gated[0] - gated[1]).reshape(used.nnz, weights.size))
     contrast = np.hstack(contrasts, dtype=np.float64)
-    return contrast.T @ contrast / (2 * size)
+    sparse = [_entry_covariance(examples, kind, weights.size) for kind, weights in plain.items()]
+    return np.asarray(contrast.T @ contrast / (2 * size) + block_diag(*sparse))
+
+
+def _entry_covariance(examples: Examples, kind: str, size: int) -> Floats:
+    """A sparse row's entries are as likely as they turned out to be real."""
+    if kind not in examples.entries:
+        return np.zeros((size, size))
+    startup, investor, gated = examples.entries[kind]
+    is_real = np.zeros(examples.offset.shape, np.bool_)
+    is_real[examples.startup, examples.investor] = True
+    real = gated[is_real[startup, investor]].astype(np.float64)
+    return real.T @ real / len(examples.startup)
 
 
 def _flat(weights: Weights) -> Floats:

@@ -1,20 +1,21 @@
 """From events to blend's rows."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from firstcheck_index.arrays import Floats, Ints
+from firstcheck_index.arrays import Floats, Ints, Sparse
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.blend.activity import ACTIVITY, Activity
-from firstcheck_index.models.blend.affinity import Affinity, affinity_table
+from firstcheck_index.models.blend.affinity import RARE, Affinity, affinity_table, rare_kind
 from firstcheck_index.models.blend.backtests import backtests, filling_a_round
 from firstcheck_index.models.blend.fitting import Weights, fit
 from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.partners import PARTNERS, Partners
 from firstcheck_index.models.blend.signals import combine
 from firstcheck_index.models.rows import Fill, Rows
-from firstcheck_index.scoring import COMMITTED, PRIOR
+from firstcheck_index.scoring import COMMITTED, PRIOR, rare_below
 
 MIN_PAIRS = 50
 
@@ -31,7 +32,11 @@ def blend(events: Events) -> Rows:
         PRIOR: ACTIVITY.plain_weights(),
         **{name: affinity_table(events, name).plain_weights() for name in used},
     }
-    weights, pairs = _fitted(events, plain)
+    least = rare_below(events)
+    rare = {name: np.flatnonzero(events.deals_at(name) < least) for name in used}
+    if least:
+        plain |= {rare_kind(name): RARE.plain_weights() for name in used}
+    weights, pairs = _fitted(events, plain, least)
     if not events.dated.any():
         notes.append(
             "blend has no dates: it uses its plain weights, and cannot favour recent deals"
@@ -49,18 +54,23 @@ def blend(events: Events) -> Rows:
         rows = combine(own, source.signals(positions))
         return np.asarray(rows - (rows * share).sum(axis=1, keepdims=True))
 
-    fills: dict[str, Fill] = {n: partial(fill, Affinity(history, n), weights[n]) for n in used}
-    return Rows(
-        prior - prior.mean(),
-        fills,
-        committed=lambda: Partners(history).rows(weights[COMMITTED]),
-        notes=tuple(notes),
-    )
+    def rare_rows(name: str) -> Sparse:
+        links = sources[name].links(rare[name])
+        shape = (len(events.attributes[name].values), len(events.investors))
+        return links._replace(row=rare[name][links.row]).combined(weights[rare_kind(name)], shape)
+
+    sources = {name: Affinity(history, name) for name in used}
+    fills: dict[str, Fill] = {name: partial(fill, sources[name], weights[name]) for name in used}
+    sparse: dict[str, Callable[[], Sparse]] = {
+        n: partial(rare_rows, n) for n in used if len(rare[n])
+    }
+    sparse[COMMITTED] = lambda: Partners(history).rows(weights[COMMITTED])
+    return Rows(prior - prior.mean(), fills, sparse, tuple(notes))
 
 
-def _fitted(events: Events, plain: Weights) -> tuple[Weights, int]:
+def _fitted(events: Events, plain: Weights, least: int) -> tuple[Weights, int]:
     """The weights of every kind of row, and how many pairs there were to fit on."""
-    tests = list(backtests(events))
+    tests = list(backtests(events, least))
     pairs = sum(len(test.examples.startup) for test in tests)
     partners: Weights = {COMMITTED: PARTNERS.plain_weights()}
     if pairs < MIN_PAIRS:

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array, vstack
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, binary, counts
 from firstcheck_index.models.blend.history import FOREVER, History
-from firstcheck_index.models.blend.signals import ALWAYS, Signals, SignalTable, size_gate
+from firstcheck_index.models.blend.signals import ALWAYS, Links, SignalTable, size_gate
 
 PARTNERS = SignalTable(
     {
@@ -37,34 +37,22 @@ class Partners:
         self._deals, self._deals_ever = history.deals(1.5), history.deals(FOREVER)
         self._size = size_gate(history)
 
-    def signals(self, rows: Ints, columns: Ints) -> Signals:
-        """Zero wherever the two share no company."""
-        row, column, found = self._links(rows)
-        shape = (len(rows), len(self._deals))
-        values = {
-            name: csr_array((signal, (row, column)), shape)[:, columns].toarray()
-            for name, signal in found.items()
-        }
-        return PARTNERS.stack(values, self._gates(rows), self._gates(columns))
-
     def rows(self, weights: Floats) -> Sparse:
         """Investor by investor."""
         investors = len(self._deals)
         links = (self._companies @ self._backed_by.sum(axis=1)).cumsum()
         edges = np.searchsorted(links, np.arange(_BLOCK_LINKS, links[-1], _BLOCK_LINKS))
-        blocks = []
-        for block in np.split(np.arange(investors), edges):
-            row, column, found = self._links(block)
-            by_link = PARTNERS.stack(found, self._gates(block[row]), self._gates(column))
-            values = np.einsum("abs,ns,na,bn->n", weights, *by_link, optimize=True)
-            blocks.append(csr_array((values, (row, column)), (len(block), investors)))
+        blocks = [
+            self.links(block).combined(weights, (len(block), investors))
+            for block in np.split(np.arange(investors), edges)
+        ]
         return vstack(blocks, format="csr")
 
     def _gates(self, investors: Ints) -> dict[str, Floats]:
         return {ALWAYS: np.ones(len(investors)), "size": self._size[investors]}
 
-    def _links(self, rows: Ints) -> tuple[Ints, Ints, dict[str, Floats]]:
-        """Each (place in `rows`, other investor) that shares a company, and its signals."""
+    def links(self, rows: Ints) -> Links:
+        """From some investors to each other one with whom they share a company."""
         shared = (self._companies[rows] @ self._backed_by).tocoo()
         other = rows[shared.row] != shared.col
         row, column, companies = shared.row[other], shared.col[other], shared.data[other]
@@ -80,4 +68,6 @@ class Partners:
             "share of the committed one's deals": np.log1p(10 * of_committed),
             "share of the other's deals": np.log1p(10 * of_other),
         }
-        return row, column, signals
+        return Links(
+            row, column, PARTNERS.stack(signals, self._gates(rows[row]), self._gates(column))
+        )

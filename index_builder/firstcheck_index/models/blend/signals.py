@@ -4,13 +4,15 @@ A signal's weight is not one number. It varies with named *gates*, such as how c
 how large the investor. docs/method.md lists them all.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Floats, Ints
+from firstcheck_index.arrays import Floats, Ints, Sparse
 from firstcheck_index.models.blend.history import FOREVER, History
 
 Columns: TypeAlias = Ints | slice
@@ -60,10 +62,36 @@ class SignalTable:
         )
 
 
+class Links(NamedTuple):
+    """The entries of some sparse rows. Each counts as a row with one investor in `signals`."""
+
+    row: Ints
+    """Its place among the rows that were asked for."""
+    investor: Ints
+    signals: Signals
+    """Its values are link by signal."""
+
+    def gated(self, links: Ints) -> Floats:
+        """Some of the links by weight, in the order of the flattened weights."""
+        values, row_gates, gates = self.signals
+        gated = np.einsum("na,bn,ns->nabs", row_gates[links], gates[:, links], values[links])
+        return np.asarray(gated.reshape(len(links), math.prod(gated.shape[1:])))
+
+    def combined(self, weights: Floats, shape: tuple[int, int]) -> Sparse:
+        values = np.einsum("abs,ns,na,bn->n", weights, *self.signals, optimize=True)
+        return csr_array((values, (self.row, self.investor)), shape)
+
+
 class Source(Protocol):
-    """What gives the signals of one kind of row."""
+    """What gives the signals of one kind of dense row."""
 
     def signals(self, rows: Ints, columns: Ints) -> Signals: ...
+
+
+class SparseSource(Protocol):
+    """What gives the signals of one kind of sparse row."""
+
+    def links(self, rows: Ints) -> Links: ...
 
 
 def combine(weights: Floats, signals: Signals) -> Floats:

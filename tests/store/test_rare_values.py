@@ -1,0 +1,51 @@
+"""Beyond a budget of dense rows, a value keeps only its own investors' entries."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from firstcheck_index import scoring
+from firstcheck_index.builder import Job, build
+from firstcheck_index.evaluation.replay import replay
+from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.events.split import cutoff_day, split_at
+from firstcheck_index.models.registry import parse_model
+from firstcheck_index.store.store import Store
+from firstcheck_index.trained import Trained
+from tests.harness import startup
+
+DENSE_ROWS = 20
+
+
+@pytest.fixture
+def tight(monkeypatch, events):
+    monkeypatch.setattr(scoring, "DENSE_ENTRIES", DENSE_ROWS * len(events.investors))
+    monkeypatch.setattr(scoring, "DENSE_ENTRIES_AN_EVENT", 0)
+
+
+def test_a_rare_value_has_entries_only_for_its_own_investors(tight, events):
+    trained = Trained(parse_model("blend"), events)
+    dense = trained.layout.dense_keys(events)
+    assert DENSE_ROWS - 2 < len(dense) <= DENSE_ROWS + 1
+    for tag in range(len(events.tags)):
+        assert trained.sparse.has(("tag", tag)) == (("tag", tag) not in dense)
+    rarest = int(events.deals_at("tag").argmin())
+    row, own = trained.sparse.row(("tag", rarest)), events.investor_tag.toarray()[:, rarest] > 0
+    assert not row[~own].any() and row[own].mean() > 0
+
+
+def test_sparse_rows_still_help(tight, events):
+    split = split_at(events, cutoff_day(events))
+    without = replace(split, train=split.train.without("tag"))
+    assert replay("blend", split).ranks.mean() < 0.9 * replay("blend", without).ranks.mean()
+
+
+def test_they_are_served_as_trained_even_without_redis(tight, events, deals, redis, start):
+    build(Store.at(redis.url, None), Job([deals], ReadOptions(), [parse_model("blend")]))
+    client = start("serve", "--redis", redis.url, "--port", 0).client()
+    redis.kill()
+    tags = [events.tags[at] for at in np.argsort(events.deals_at("tag"))[[0, -1]]]
+    [scores] = Trained(parse_model("blend"), events).scores([startup(*tags)])
+    served = [found.score for found in client.recommend(tags=tags).investors]
+    assert served == (np.sort(scores)[:-11:-1] / 1024).tolist()
