@@ -9,7 +9,7 @@ from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.index import Origin
 from firstcheck_index.progress import silent
 from firstcheck_services.evaluation.study import study
-from firstcheck_services.evaluation.verdict import findings, verdict
+from firstcheck_services.evaluation.verdict import findings, sweep_finding, verdict
 
 
 def intervals(recall, rs, margin=0.01):
@@ -59,9 +59,18 @@ def test_only_a_clear_gain_is_credited_to_an_attribute():
     for name, gain in gains.items():
         evaluation.overall.attribute_gains.add(name=name, intervals=intervals(*gain))
     [said] = findings(evaluation)
-    assert (
-        "gains from tag and stage; it loses by amount; it shows no clear gain from region" in said
-    )
+    assert "gains from tag and stage; it does better without amount;" in said
+    assert said.endswith("it shows no clear gain from region.")
+
+
+@pytest.mark.parametrize(
+    ("startups", "rs", "said"),
+    [(500, 0.2, "no reason to build"), (500, 0.05, "side by side"), (8, 0.05, "so few startups")],
+)
+def test_a_tuned_model_is_held_against_the_best_one(startups, rs, said):
+    split = {"targets": startups, "models": [{"model": "a", "rs": 0.3}, {"model": "b", "rs": 0.1}]}
+    finding = sweep_finding(pb.Evaluation(splits=[split], sweeps=[{"chosen": {"rs": rs}}]))
+    assert "against 0.100 for b" in finding and said in finding
 
 
 def studied(events, **fields):

@@ -91,13 +91,13 @@ def findings(evaluation: pb.Evaluation) -> Iterator[str]:
 def _attributes(model: str, gains: Sequence[pb.Figures]) -> Iterator[str]:
     groups: dict[str, list[str]] = {
         "gains from": [],
-        "loses by": [],
+        "does better without": [],
         "shows no clear gain from": [],
     }
     for gain in gains:
         recall, rs = gain.intervals["recall_at_10"], gain.intervals["rs"]
         helps, harms = recall.low > 0 or rs.high < 0, recall.high < 0 or rs.low > 0
-        effect = "gains from" if helps else "loses by"
+        effect = "gains from" if helps else "does better without"
         groups[effect if helps != harms else "shows no clear gain from"].append(gain.name)
     said = [f"{effect} {_listed(names)}" for effect, names in groups.items() if names]
     yield f"With each attribute left out in turn, {model} {'; it '.join(said)}."
@@ -131,11 +131,12 @@ def sweep_finding(evaluation: pb.Evaluation) -> str:
     split = evaluation.splits[0]
     tuned = min((it.chosen for it in evaluation.sweeps), key=lambda point: point.inner_rs)
     best = min((it for it in split.models if not it.left_out), key=lambda it: it.rs)
-    advice = (
-        "so evaluate the two side by side before you build it"
-        if tuned.rs < best.rs
-        else "so this gives no reason to build it"
-    )
+    if split.targets < ENOUGH_STARTUPS:
+        advice = "but so few startups cannot tell them apart"
+    elif tuned.rs < best.rs:
+        advice = "so evaluate the two side by side before you build it"
+    else:
+        advice = "so this gives no reason to build it"
     return (
         f"Tuning the paper's models picks {tuned.model}. From {split.cutoff} on, its RS is"
         f" {tuned.rs:.3f} against {best.rs:.3f} for {best.model}, {advice}."
