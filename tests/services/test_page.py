@@ -170,6 +170,8 @@ def test_an_open_investor_leaves_the_list_alone(page, site):
         page.mouse.wheel(0, 2000)
         page.mouse.move(5, 300)
         page.mouse.wheel(0, 2000)
+        page.wait_for_timeout(300)  # A wheel scrolls later, and no event says that it did not.
+        assert page.evaluate("scrollY") == place
         expect(button(page, "Close")).to_be_in_viewport()
         button(page, "Close").click()
 
