@@ -10,22 +10,12 @@ import redis
 from benchmarks import peer
 from benchmarks.rig import FIRSTCHECK, Rig, cost
 from benchmarks.serving import Figure
+from benchmarks.world import world_table
 from firstcheck_index.evaluation.replay import replay
 from firstcheck_index.evaluation.sweep import LAMBDAS, REACHES, sweep
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.events.synthetic import synthetic_market
 from firstcheck_index.models.diffusion import PAPER_BEST
-
-
-def world_table(folder: Path, shrink: int = 1) -> Path:
-    """A synthetic market of world size, or a fraction of it with the same tags."""
-    path = folder / f"world-{shrink}.csv"
-    if not path.exists():
-        # A few more rows and investors than stated, since some rows repeat a deal.
-        market = synthetic_market(2_050_000 // shrink, 309_000 // shrink, 600_000 // shrink, 2_000)
-        market.with_columns(pl.col("tags").list.join("|")).write_csv(path)
-    return path
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import building, serving
 from benchmarks.features import features
 from benchmarks.rig import Rig
+from benchmarks.world import world_table
 
 PARTS = ("serving", "building", "world", "features")
 
@@ -23,10 +24,10 @@ def figures(part: str, rig: Rig, table: Path) -> Iterator[serving.Figure]:
     elif part == "world":
         redis = rig.redis()
         yield from building.world(rig, redis)
-        yield from serving.world(rig, building.world_table(rig.folder), redis)
+        yield from serving.world(rig, world_table(rig.folder), redis)
     else:
         yield from features(rig, table, table.stem, with_sweep=True)
-        tenth = building.world_table(rig.folder, 10)
+        tenth = world_table(rig.folder, 10)
         yield from features(rig, tenth, "A tenth of world size", with_sweep=False)
 
 

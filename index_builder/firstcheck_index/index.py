@@ -8,7 +8,6 @@ from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
 from firstcheck_index.scoring import Fetch, Layout
-from firstcheck_index.sparse_rows import SparseRows
 from firstcheck_index.trained import Trained
 
 
@@ -16,7 +15,8 @@ from firstcheck_index.trained import Trained
 class ModelInfo:
     layout: Layout
     notes: tuple[str, ...]
-    sparse: SparseRows
+    from_memory: Fetch
+    """Gives the rows that are not dense, which never needs Redis."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,7 @@ def index_in_process(events: Events, models: Sequence[Model], origin: Origin) ->
         built_at=datetime.now(UTC).timestamp(),
         origin=origin,
         events=events,
-        models={
-            model.name: ModelInfo(model.layout, model.notes, model.sparse) for model in trained
-        },
+        models={model.name: ModelInfo(model.layout, model.notes, model.fetch) for model in trained},
         fetchers={model.name: model.fetch for model in trained},
         stored=False,
     )

@@ -27,17 +27,18 @@ FIXED_POINT = 1 / 1024
 DAMPING = 2.0
 """With it, a second and a third tag add evidence, and ten count for only 2.5 times one."""
 DENSE_ENTRIES = 32_000_000
-DENSE_ENTRIES_AN_EVENT = 150
-"""A blended model's dense rows hold the larger of these, so that it grows only with the events."""
+"""A model always has room for this many entries in dense rows."""
+BLENDED_ENTRIES_AN_EVENT, PLAIN_ENTRIES_AN_EVENT = 150, 50
+"""Beyond that, its room grows only with the events."""
 
 
-def rare_below(events: Events) -> int:
-    """How many deals a value needs for a dense row in a blended model. 0 if all have room."""
-    room = max(DENSE_ENTRIES, DENSE_ENTRIES_AN_EVENT * len(events)) // len(events.investors)
-    names = [name for name, data in events.attributes.items() if data.has_rows]
-    if sum(len(events.attributes[name].values) for name in names) <= room:
+def rare_below(events: Events, attributes: Sequence[str], blended: bool) -> int:
+    """How many deals a value needs for a dense row. 0 if all have room."""
+    an_event = BLENDED_ENTRIES_AN_EVENT if blended else PLAIN_ENTRIES_AN_EVENT
+    room = max(DENSE_ENTRIES, an_event * len(events)) // len(events.investors)
+    if sum(len(events.attributes[name].values) for name in attributes) <= room:
         return 0
-    deals = np.concatenate([events.deals_at(name) for name in names])
+    deals = np.concatenate([events.deals_at(name) for name in attributes])
     return int(np.sort(deals)[-1 - room]) + 1
 
 
@@ -54,7 +55,10 @@ class Layout:
     sparse: Sequence[str] = ()
     """The kinds that have sparse rows: `COMMITTED`, and attributes with rare values."""
     rare_below: int = 0
-    """A value with fewer deals has a sparse row."""
+    """A value with fewer deals has no dense row in the store.
+
+    A blended model has a sparse one for it. Any other computes the exact row when it is asked for.
+    """
     damping: float = DAMPING
     """See `damped`. With none, an attribute's rows count as their mean."""
 
@@ -66,12 +70,16 @@ class Layout:
     def unit(self) -> float:
         return FIXED_POINT if self.blended else 1.0
 
+    def is_dense(self, events: Events, key: RowKey) -> bool:
+        kind, position = key
+        if kind in (PRIOR, COMMITTED):
+            return kind == PRIOR
+        return not self.rare_below or bool(events.deals_at(kind)[position] >= self.rare_below)
+
     def dense_keys(self, events: Events) -> list[RowKey]:
-        keys = [(PRIOR, 0)]
-        for name in self.attributes:
-            common = np.flatnonzero(events.deals_at(name) >= self.rare_below)
-            keys += [(name, position) for position in common.tolist()]
-        return keys
+        sizes = {PRIOR: 1} | {name: len(events.attributes[name].values) for name in self.attributes}
+        keys = ((kind, position) for kind, size in sizes.items() for position in range(size))
+        return [key for key in keys if self.is_dense(events, key)]
 
 
 class Terms(NamedTuple):

@@ -1,19 +1,17 @@
 """A trained model's rows, exactly as an index stores them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Floats, Sparse
+from firstcheck_index.arrays import Floats, Sparse, dense_row
 from firstcheck_index.errors import Refused
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
 from firstcheck_index.models.rows import Fill, block_size
-from firstcheck_index.scoring import PRIOR, RowKey, Values, add, terms_of
-from firstcheck_index.sparse_rows import SparseRows
+from firstcheck_index.scoring import PRIOR, Fetch, RowKey, Values, add, terms_of
 from firstcheck_index.startup import Startup, resolve
 
 
@@ -26,14 +24,17 @@ class Trained:
         rows = model.train(events)
         self._fills: dict[str, Fill] = {PRIOR: lambda _: rows.prior[np.newaxis], **rows.fills}
         self.layout = replace(model.layout(events), sparse=tuple(rows.sparse))
-        self.sparse = SparseRows(
-            {kind: partial(self._rounded, it) for kind, it in rows.sparse.items()}
-        )
+        self._make_sparse = rows.sparse
+        self._sparse: dict[str, Sparse] = {}
         self.notes = rows.notes
 
-    def _rounded(self, make: Callable[[], Sparse]) -> Sparse:
-        rows = make()
-        return csr_array((self._stored(rows.data), rows.indices, rows.indptr), shape=rows.shape)
+    def sparse(self, kind: str) -> Sparse:
+        """The sparse rows of one of the kinds that have some."""
+        if kind not in self._sparse:
+            rows = self._make_sparse[kind]()
+            rounded = (self._stored(rows.data), rows.indices, rows.indptr)
+            self._sparse[kind] = csr_array(rounded, shape=rows.shape)
+        return self._sparse[kind]
 
     def stream(self, keys: Sequence[RowKey]) -> Iterator[tuple[RowKey, Values]]:
         """Dense rows, kind by kind, holding one block of them at a time."""
@@ -56,19 +57,22 @@ class Trained:
             )
 
     def fetch(self, keys: Sequence[RowKey]) -> list[Values]:
-        """Some dense rows."""
-        rows = dict(self.stream(keys))
-        return [rows[key] for key in keys]
+        return self._picker(keys)(keys)
 
     def scores(self, startups: Sequence[Startup]) -> Iterator[Floats]:
         """Each startup's scores over all investors, in stored units, as a scorer sums them."""
         every = [terms_of(self.layout, resolve(self.events, startup)) for startup in startups]
-        needed = sorted({key for terms in every for key in terms.keys})
-        rows = dict(self.stream([key for key in needed if not self.sparse.has(key)]))
-        return (
-            add([rows[key] if key in rows else self.sparse.row(key) for key in keys], weights)
-            for keys, weights in every
-        )
+        pick = self._picker(sorted({key for terms in every for key in terms.keys}))
+        return (add(pick(keys), weights) for keys, weights in every)
+
+    def _picker(self, needed: Sequence[RowKey]) -> Fetch:
+        """Gives any of the needed rows. Dense ones are filled now, and sparse ones when picked."""
+        layout = self.layout
+        dense = [k for k in needed if k[0] not in layout.sparse or layout.is_dense(self.events, k)]
+        rows = dict(self.stream(dense))
+        return lambda keys: [
+            rows[key] if key in rows else dense_row(self.sparse(key[0]), key[1]) for key in keys
+        ]
 
     def _stored(self, values: Floats) -> Values:
         if not np.isfinite(values).all():

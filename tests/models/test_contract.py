@@ -33,7 +33,7 @@ def trained(model, events):
 
 def every_row(trained):
     keys = trained.layout.dense_keys(trained.events)
-    sparse = [trained.sparse.matrix(kind).toarray() for kind in trained.layout.sparse]
+    sparse = [trained.sparse(kind).toarray() for kind in trained.layout.sparse]
     return np.vstack([trained.fetch(keys), *sparse])
 
 

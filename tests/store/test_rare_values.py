@@ -1,4 +1,4 @@
-"""Beyond a budget of dense rows, a value keeps only its own investors' entries."""
+"""Beyond a budget of dense rows, a value has a sparse row, or one that is computed when asked."""
 
 from dataclasses import replace
 
@@ -21,17 +21,16 @@ DENSE_ROWS = 20
 @pytest.fixture
 def tight(monkeypatch, events):
     monkeypatch.setattr(scoring, "DENSE_ENTRIES", DENSE_ROWS * len(events.investors))
-    monkeypatch.setattr(scoring, "DENSE_ENTRIES_AN_EVENT", 0)
+    monkeypatch.setattr(scoring, "BLENDED_ENTRIES_AN_EVENT", 0)
+    monkeypatch.setattr(scoring, "PLAIN_ENTRIES_AN_EVENT", 0)
 
 
 def test_a_rare_value_has_entries_only_for_its_own_investors(tight, events):
     trained = Trained(parse_model("blend"), events)
     dense = trained.layout.dense_keys(events)
     assert DENSE_ROWS - 2 < len(dense) <= DENSE_ROWS + 1
-    for tag in range(len(events.tags)):
-        assert trained.sparse.has(("tag", tag)) == (("tag", tag) not in dense)
     rarest = int(events.deals_at("tag").argmin())
-    row, own = trained.sparse.row(("tag", rarest)), events.investor_tag.toarray()[:, rarest] > 0
+    row, own = trained.fetch([("tag", rarest)])[0], events.investor_tag.toarray()[:, rarest] > 0
     assert not row[~own].any() and row[own].mean() > 0
 
 
@@ -41,11 +40,14 @@ def test_sparse_rows_still_help(tight, events):
     assert replay("blend", split).ranks.mean() < 0.9 * replay("blend", without).ranks.mean()
 
 
-def test_they_are_served_as_trained_even_without_redis(tight, events, deals, redis, start):
-    build(Store.at(redis.url, None), Job([deals], ReadOptions(), [parse_model("blend")]))
+@pytest.mark.parametrize("name", ["blend", "probs-cit-w", "neighbor-cf"])
+def test_they_are_served_as_trained_even_without_redis(tight, events, deals, redis, start, name):
+    build(Store.at(redis.url, None), Job([deals], ReadOptions(), [parse_model(name)]))
+    assert 0 < len(redis.client.keys(f"*:{name}/tag/[0-9]*")) <= DENSE_ROWS < len(events.tags)
     client = start("serve", "--redis", redis.url, "--port", 0).client()
     redis.kill()
     tags = [events.tags[at] for at in np.argsort(events.deals_at("tag"))[[0, -1]]]
-    [scores] = Trained(parse_model("blend"), events).scores([startup(*tags)])
+    trained = Trained(parse_model(name), events)
+    [scores] = trained.scores([startup(*tags)])
     served = [found.score for found in client.recommend(tags=tags).investors]
-    assert served == (np.sort(scores)[:-11:-1] / 1024).tolist()
+    assert served == (np.sort(scores)[:-11:-1] * trained.layout.unit).tolist()

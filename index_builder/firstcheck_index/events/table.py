@@ -37,6 +37,8 @@ class Events:
     """Whether the investor is known to have led the round."""
     aliases: Aliases = field(default_factory=Aliases)
     """They have been applied to the events, and are kept for queries."""
+    _company_values: dict[str, Sparse] = field(default_factory=dict, init=False)
+    _deals_at: dict[str, Ints] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.day)
@@ -96,10 +98,6 @@ class Events:
             self._company_values[name] = binary(owner @ data.said @ data.meanings)
         return self._company_values[name]
 
-    @cached_property
-    def _company_values(self) -> dict[str, Sparse]:
-        return {}
-
     def deal_values(self, name: str, events: Ints | None = None) -> Sparse:
         """Event by value of an attribute: its weight. Of all events, or of some.
 
@@ -114,10 +112,14 @@ class Events:
 
     def deals_at(self, name: str) -> Ints:
         """The number of events at each value of an attribute."""
-        data = self.attributes[name]
-        if data.attribute.lasting:
-            return np.asarray(np.bincount(self.company) @ self.company_values(name), np.int64)
-        return data.deals()
+        if name not in self._deals_at:
+            data = self.attributes[name]
+            if data.attribute.lasting:
+                deals = np.bincount(self.company) @ self.company_values(name)
+                self._deals_at[name] = np.asarray(deals, np.int64)
+            else:
+                self._deals_at[name] = data.deals()
+        return self._deals_at[name]
 
     @property
     def tags(self) -> Vocabulary:

@@ -35,7 +35,7 @@ class Model:
         """Its dense rows, which are known before any training."""
         used = events.attributes if self.blended else [TAG.name] * self.uses_tags
         names = tuple(name for name in used if events.attributes[name].has_rows)
-        return Layout(names, self.blended, rare_below=rare_below(events) if self.blended else 0)
+        return Layout(names, self.blended, rare_below=rare_below(events, names, self.blended))
 
     def dense_bytes(self, events: Events) -> int:
         layout = self.layout(events)

@@ -1,23 +1,22 @@
 """The stored form of one version. docs/architecture.md describes the format."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from firstcheck_index.arrays import Sparse
+from firstcheck_index.arrays import dense_row
 from firstcheck_index.events import packing
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Index, ModelInfo, Origin
-from firstcheck_index.models.registry import Model
+from firstcheck_index.models.registry import Model, parse_model
 from firstcheck_index.progress import Progress
-from firstcheck_index.scoring import Layout, RowKey, Values
-from firstcheck_index.sparse_rows import SparseRows
+from firstcheck_index.scoring import Fetch, Layout, RowKey, Values
 from firstcheck_index.store import format_1
 from firstcheck_index.store.catalog import Entry, check_format
 from firstcheck_index.store.store import Store
@@ -48,7 +47,7 @@ def write_version(
             progress(f"Writing {model.name}", done, len(keys))
             row_bytes += size
         for kind in trained.layout.sparse:
-            matrix = trained.sparse.matrix(kind)
+            matrix = trained.sparse(kind)
             parts = packing.pack_sparse(f"{model.name}/{kind}", matrix, _SPARSE_TYPE)
             sizes.update(store.write(version, parts))
         described[model.name] = {
@@ -95,15 +94,18 @@ class StoredVersion:
 
     def open(self) -> Index:
         """Load the events and the sparse rows. Dense rows are read when they are fetched."""
+        events = self.events()
         models = {
-            name: ModelInfo(Layout(**model["layout"]), tuple(model["notes"]), self._sparse(name))
+            name: ModelInfo(
+                Layout(**model["layout"]), tuple(model["notes"]), self._from_memory(name, events)
+            )
             for name, model in self._manifest["models"].items()
         }
         return Index(
             version=self._entry.version,
             built_at=self._entry.started,
             origin=self.origin,
-            events=self.events(),
+            events=events,
             models=models,
             fetchers={name: partial(self._fetch, name) for name in models},
             stored=True,
@@ -127,16 +129,17 @@ class StoredVersion:
         parts = self._read([(_row_name(model, key), size) for key in keys])
         return (np.frombuffer(part, dtype) for part in parts)
 
-    def _sparse(self, model: str) -> SparseRows:
-        """They are read now, so that they answer when Redis does not."""
-
-        def read(kind: str) -> Callable[[], Sparse]:
-            name, investors = f"{model}/{kind}", self._manifest["investors"]
-            matrix = packing.unpack_sparse(self._part, name, _SPARSE_TYPE, investors)
-            return lambda: matrix
-
-        kinds = self._manifest["models"][model]["layout"]["sparse"]
-        return SparseRows({kind: read(kind) for kind in kinds})
+    def _from_memory(self, model: str, events: Events) -> Fetch:
+        layout = Layout(**self._manifest["models"][model]["layout"])
+        if not layout.blended:
+            trained = cache(lambda: Trained(parse_model(model), events))
+            return lambda keys: trained().fetch(keys)
+        investors = len(events.investors)
+        sparse = {
+            kind: packing.unpack_sparse(self._part, f"{model}/{kind}", _SPARSE_TYPE, investors)
+            for kind in layout.sparse
+        }
+        return lambda keys: [dense_row(sparse[kind], position) for kind, position in keys]
 
     def _fetch(self, model: str, keys: Sequence[RowKey]) -> list[Values]:
         return list(self._rows(model, keys))

@@ -42,7 +42,10 @@ def _describe_attribute(served: Served, name: str) -> pb.AttributeInfo:
     attribute = data.attribute
     info = pb.AttributeInfo(name=name, field=attribute.field, many=attribute.many)
     if data.has_rows:
-        deals, steps = served.deals_at(name), {it: at for at, it in enumerate(attribute.ladder)}
+        deals, steps = (
+            served.events.deals_at(name),
+            {it: at for at, it in enumerate(attribute.ladder)},
+        )
         for at in sorted(
             largest(deals, MAX_LISTED), key=lambda at: steps.get(data.values[at], len(steps))
         ):

@@ -1,9 +1,8 @@
 """What the reader of an answer should know, as sentences."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from firstcheck_index.arrays import Ints
 from firstcheck_index.attributes.definitions import PITCH
 from firstcheck_index.events.table import Events
 from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey
@@ -27,10 +26,10 @@ def unknown_note(events: Events, unknown: Unknown, suggestions: Sequence[str]) -
     return f"ignored the {fault} {kind} {text!r}{hint}"
 
 
-def thin_note(events: Events, deals_at: Callable[[str], Ints], key: RowKey) -> str:
+def thin_note(events: Events, key: RowKey) -> str:
     """A note if a value has too few deals to say much, or else nothing."""
     kind, position = key
-    if kind in (PRIOR, COMMITTED) or (deals := int(deals_at(kind)[position])) >= FEW_DEALS:
+    if kind in (PRIOR, COMMITTED) or (deals := int(events.deals_at(kind)[position])) >= FEW_DEALS:
         return ""
     data = events.attributes[kind]
     value = data.attribute.display(data.values[position])

@@ -1,9 +1,9 @@
 """Why an investor is on a list, in sentences that are written from its real counts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from firstcheck_index.arrays import Floats, Ints
+from firstcheck_index.arrays import Floats
 from firstcheck_index.events.days import UNDATED, to_date
 from firstcheck_index.events.table import Events
 from firstcheck_index.records import Record, Tally
@@ -54,10 +54,7 @@ def _with_partner(events: Events, record: Record, partner: int) -> Evidence:
 class Reasons:
     """Chooses among an investor's evidence for one query's terms."""
 
-    def __init__(
-        self, events: Events, terms: Terms, deals_at: Callable[[str], Ints], blended: bool
-    ) -> None:
-        """`deals_at` gives an attribute's number of deals at each value."""
+    def __init__(self, events: Events, terms: Terms, blended: bool) -> None:
         keys, weights = terms
         groups: dict[str, list[int]] = {}
         # Of an attribute's terms, the heaviest speaks for it; of a place's, the narrowest.
@@ -65,7 +62,7 @@ class Reasons:
             kind, position = keys[at]
             group = groups.setdefault(kind, [])
             backup = group and kind not in (events.sector, COMMITTED)
-            if not (backup and deals_at(kind)[position] > _NEARLY_ALL * len(events)):
+            if not (backup and events.deals_at(kind)[position] > _NEARLY_ALL * len(events)):
                 group.append(at)
         groups.pop(PRIOR, None)
         self._partners = groups.pop(COMMITTED, [])

@@ -62,7 +62,7 @@ def _explained(served: Served, shortlist: Shortlist) -> list[bytes]:
     values = np.array([row.values.take(positions) for row in shortlist.rows], "<f8")
     parts = values.T * [layout.unit * weight for weight in weights]
 
-    reasons = Reasons(events, shortlist.terms, served.deals_at, layout.blended)
+    reasons = Reasons(events, shortlist.terms, layout.blended)
     sectors = list(query.values.get(events.sector, ()))
     similarity = query.pitch.similarity if query.pitch else None
     profiles, explained = served.profiles, []

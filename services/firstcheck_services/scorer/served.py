@@ -5,11 +5,11 @@ from functools import lru_cache, partial
 from math import inf
 
 from firstcheck_index.errors import NotFound
-from firstcheck_index.index import Index, ModelInfo
+from firstcheck_index.index import Index
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.portfolios import Portfolios
 from firstcheck_index.ranking import Row, lay_out
-from firstcheck_index.scoring import PRIOR, Fetch, RowKey
+from firstcheck_index.scoring import PRIOR, RowKey
 from firstcheck_services import metrics
 from firstcheck_services.scorer.cache import CachedRows, RowCache
 from firstcheck_services.scorer.filters import FilterRows
@@ -19,14 +19,14 @@ from firstcheck_services.scorer.suggestions import Suggester, searches_of
 
 
 class ServedModel:
-    def __init__(self, name: str, info: ModelInfo, fetch: Fetch, cache: RowCache) -> None:
+    def __init__(self, name: str, index: Index, cache: RowCache) -> None:
         self.name = name
-        self.layout = info.layout
-        self._sparse = info.sparse
+        self.layout = index.models[name].layout
         self.cached: CachedRows = {}
         self.needs: dict[RowKey, float] = {(PRIOR, 0): inf}
         """How much each row that is worth keeping is needed. Any other is the first to go."""
-        self._fetch = fetch
+        self._events = index.events
+        self._fetch, self._from_memory = index.fetchers[name], index.models[name].from_memory
         self._cache = cache
 
     def rows(self, keys: Sequence[RowKey]) -> list[Row]:
@@ -41,9 +41,12 @@ class ServedModel:
             return [found[key] for key in keys]
 
     def load(self, keys: Sequence[RowKey]) -> dict[RowKey, Row]:
-        rows = {key: lay_out(self._sparse.row(key)) for key in keys if self._sparse.has(key)}
-        if dense := [key for key in keys if key not in rows]:
-            rows.update(zip(dense, map(lay_out, self._fetch(dense)), strict=True))
+        rows: dict[RowKey, Row] = {}
+        dense = [key for key in keys if self.layout.is_dense(self._events, key)]
+        others = [key for key in keys if key not in dense]
+        for some, fetch in ((dense, self._fetch), (others, self._from_memory)):
+            if some:
+                rows.update(zip(some, map(lay_out, fetch(some)), strict=True))
         for key, row in rows.items():
             self._cache.put(self.cached, key, row, self.needs.get(key, 0))
         metrics.CACHE_BYTES.set(self._cache.used)
@@ -60,12 +63,8 @@ class Served:
         self.profiles = Profiles(self.portfolios)
         self.filters = FilterRows(self.portfolios, cache)
         self.searches = searches_of(index.events, self.filters)
-        self.deals_at = lru_cache(maxsize=None)(index.events.deals_at)
-        self.thin_note = lru_cache(maxsize=16_384)(partial(thin_note, index.events, self.deals_at))
-        self.models = {
-            name: ServedModel(name, info, index.fetchers[name], cache)
-            for name, info in index.models.items()
-        }
+        self.thin_note = lru_cache(maxsize=16_384)(partial(thin_note, index.events))
+        self.models = {name: ServedModel(name, index, cache) for name in index.models}
         self.default_model = next(iter(self.models.values()))
 
     def suggester(self) -> Suggester:

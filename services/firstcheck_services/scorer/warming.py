@@ -60,7 +60,7 @@ def _needs(served: Served, model: ServedModel, bonus: float) -> dict[RowKey, flo
     """A row is needed as often as deals have its value, and the prior by nearly every call."""
     prior, *keys = model.layout.dense_keys(served.events)
     shares = {
-        name: (served.deals_at(name) / len(served.events)).tolist()
+        name: (served.events.deals_at(name) / len(served.events)).tolist()
         for name in model.layout.attributes
     }
     return {prior: inf} | {(name, at): bonus + shares[name][at] for name, at in keys}

@@ -32,7 +32,7 @@ def blend(events: Events) -> Rows:
         PRIOR: ACTIVITY.plain_weights(),
         **{name: affinity_table(events, name).plain_weights() for name in used},
     }
-    least = rare_below(events)
+    least = rare_below(events, used, blended=True)
     rare = {name: np.flatnonzero(events.deals_at(name) < least) for name in used}
     if least:
         plain |= {rare_kind(name): RARE.plain_weights() for name in used}
