@@ -92,11 +92,19 @@ def test_an_unused_column_is_warned_of_and_can_be_named(local):
     assert "health" in local.shortlists(startups, columns={"tags": "Beat"})["understood"][0]
 
 
-def test_a_directory_may_be_named_by_text(tmp_path):
-    (path := tmp_path / "directory.csv").write_text("investor,type\nAlder,Angel\n")
-    deals = pl.DataFrame({"investor": ["Alder"], "company": ["Bolt"]})
-    client = LocalClient(deals, options=ReadOptions(investors=str(path)))
-    assert client.shortlist()["type"].to_list() == ["Angel"]
+@pytest.mark.parametrize("given", [str, pd.read_csv, pl.read_csv])
+def test_the_other_tables_may_be_paths_as_text_or_frames(tmp_path, given):
+    tables = {
+        "investors": "investor,type\nAlder,Angel\n",
+        "companies": "company,tags\nBolt,food\n",
+        "aliases": "kind,alias,name\ninvestor,Aldr,Alder\n",
+    }
+    for name, text in tables.items():
+        (tmp_path / name).write_text(text)
+    options = ReadOptions(**{name: given(tmp_path / name) for name in tables})
+    client = LocalClient(pl.DataFrame({"investor": ["Aldr"], "company": ["Bolt"]}), options=options)
+    found = client.shortlist(tags=["food"]).select("investor", "type", "understood")
+    assert found.rows() == [("Alder", "Angel", "tag food")]
 
 
 def test_the_remote_client_needs_no_frame_library(server):

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from firstcheck_index.attributes.attribute import Attribute
+    from firstcheck_index.events.reading.sources import Source
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the command-line flag of the same name."""
+    """Each field is the command-line flag of the same name. A frame will do for a file."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     """From a role, such as "investor", to its header. An empty header leaves the role unused.
@@ -20,14 +20,14 @@ class ReadOptions:
     """
     separators: Mapping[str, str] = field(default_factory=dict)
     """From a role that holds lists to what separates names in a cell, or "none"."""
-    companies: Path | None = None
+    companies: "Source | None" = None
     encoding: str | None = None
     date_order: str | None = None
     """"dmy", "mdy" or "ymd"."""
     units: Mapping[str, str] = field(default_factory=dict)
     """From a role that holds bare numbers to their unit, such as "USD millions"."""
-    investors: Path | None = None
-    aliases: Path | None = None
+    investors: "Source | None" = None
+    aliases: "Source | None" = None
 
     @property
     def attributes(self) -> list["Attribute"]:

@@ -61,7 +61,7 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     """Read files, folders or frames as one table. The same deal in two of them is one event."""
     notes: list[str] = []
     options = options or ReadOptions()
-    alias_file = read_aliases(options.aliases, options) if options.aliases else None
+    alias_file = None if options.aliases is None else read_aliases(options.aliases, options)
     merger = Merger(alias_file.aliases if alias_file else Aliases())
     tables = sort_tables(sources, options, notes)
     deals, skipped = clean_deals(tables, merger, notes)

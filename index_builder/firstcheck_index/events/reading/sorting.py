@@ -74,8 +74,9 @@ def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str
         if used.isdisjoint(found) and not quiet:
             raise BadInput(_lack(max(found, key=lambda table: len(table.columns))))
         notes += [f"left out: {_lack(table)}" for table in found if table not in used]
-    given = [open_companies(options.companies, options, ids)] if options.companies else []
-    listed = [open_directory(options.investors, options, investor_ids)] if options.investors else []
+    given = [] if options.companies is None else [open_companies(options.companies, options, ids)]
+    directory = options.investors
+    listed = [] if directory is None else [open_directory(directory, options, investor_ids)]
     result = Sorted([*deals.values()], [*rounds], [*companies.values(), *given], listed)
     for role, header in options.columns.items():
         if header and not any(find_header(table.sheet.header, header) for table in result.every):
@@ -83,8 +84,10 @@ def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str
     return result
 
 
-def _is_file(source: Source, path: Path | None) -> bool:
-    return bool(path and isinstance(source, Path) and source.resolve() == Path(path).resolve())
+def _is_file(source: Source, other: Source | None) -> bool:
+    if not (isinstance(source, Path) and isinstance(other, str | Path)):
+        return False
+    return source.resolve() == Path(other).resolve()
 
 
 def _lack(table: Table) -> str:
