@@ -11,7 +11,7 @@ demo: $(VENV)/installed
 	$(BIN)/firstcheck demo
 
 test: $(VENV)/installed-dev system-packages
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -1,7 +1,9 @@
 """Investors and companies. Each has an id, a name and facts, and a name is a way to look one up."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 from firstcheck_index.vocabulary import Vocabulary, fold
 
@@ -41,8 +43,9 @@ class Entities(Vocabulary):
             return (position,)
         if named := self.spelled(name):
             return named
-        position = self.by_id.get(name.partition(" [")[2].removesuffix("]"))
-        return () if position is None else (position,)
+        # A name and an id may both have brackets of their own.
+        ids = (name[at.end() :].removesuffix("]") for at in islice(re.finditer(r" \[", name), 9))
+        return [self.by_id[own_id] for own_id in ids if own_id in self.by_id][:1]
 
     def reference(self, position: int) -> str:
         name = self.names[position]

@@ -2,7 +2,13 @@
 
 import re
 
-_NOT_TEXT = re.compile(r"(?i)'*\s*([=+\-@＝＋－＠].*|[\d\W]*\d(e\+?\d+|%)?|true|false)", re.DOTALL)
+_FORMULA = r"\s*[=+\-@＝＋－＠]"
+_NOT_TEXT = re.compile(rf"(?is)'*({_FORMULA}.*|[\d\W]*\d(e\+?\d+|%)?|\s*(true|false))")
+
+
+def no_formula(text: str) -> str:
+    """As `guarded`, but numbers stay as they are, for a file that programs read ids from."""
+    return f"'{text}" if re.match(_FORMULA, text) else text
 
 
 def guarded(text: str) -> str:

@@ -2,11 +2,11 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 from datetime import datetime
 
 from firstcheck_client.shortlists import Answer, columns_of, rows_of
+from firstcheck_index.spreadsheets import no_formula
 from firstcheck_services.terminal import plain
 
 
@@ -28,8 +28,4 @@ def _written(cell: object) -> object:
         return f"{cell:.6g}"
     if isinstance(cell, datetime):
         return cell.date()
-    if not isinstance(cell, str):
-        return cell
-    # A leading apostrophe stops a spreadsheet from taking a name for a formula.
-    text = plain(cell)
-    return f"'{text}" if re.match(r"\s*[=+\-@＝＋－＠]", text) else text
+    return no_formula(plain(cell)) if isinstance(cell, str) else cell

@@ -39,7 +39,7 @@ def client(request, tmp_path):
 def test_answers_carry_ids_and_every_field_takes_one(client):
     everyone = {"i1", "i2", "i3", "name:cedarangels"}
     assert ids(client.recommend()) == everyone
-    for reference in ("i1", "Atlas Ventures [i1]"):
+    for reference in ("i1", "Atlas Ventures [i1]", "Atlas [old] Ventures [i1]"):
         assert ids(client.recommend(exclude_investors=[reference])) == everyone - {"i1"}
     answer = client.recommend(committed_investors=["i1"], competitors=["c3"], explain=True)
     assert (answer.terms[-1].name, answer.terms[-1].id) == ("Atlas Ventures", "i1")

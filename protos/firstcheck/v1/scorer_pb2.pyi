@@ -903,7 +903,7 @@ class Match(_message.Message):
     reference: _builtins.str
     """A text that stands for this one alone: the name, or "Name [id]" if others have it too."""
     count: _builtins.int
-    """A tag's number of companies, and otherwise the number of deals."""
+    """A tag's number of companies, a type's or a country's of investors, and otherwise of deals."""
     def __init__(
         self,
         *,

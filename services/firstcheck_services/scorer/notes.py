@@ -39,7 +39,7 @@ def thin_note(events: Events, key: RowKey) -> str:
 def list_notes(events: Events, shortlist: "Shortlist") -> list[str]:
     """Notes on the list as a whole."""
     notes = []
-    if events.sector not in shortlist.query.values:
+    if events.sector not in shortlist.query.values and events.attributes[events.sector].values:
         basis = "activity and the other inputs" if shortlist.model.layout.blended else "popularity"
         notes.append(f"no known tag, so this ranks by {basis}")
     if shortlist.inactive:

@@ -11,8 +11,8 @@ from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey, Terms
 from firstcheck_services.scorer.wording import counted, listed
 
 _MOST_SECTORS = 3
-_NEARLY_ALL = 0.8
-"""A value with this share of all deals, such as the market's own country, is no reason."""
+_NEARLY_ALL = 0.7
+"""A value with this share of all deals, such as the home country or currency, is no reason."""
 _DECISIVE = 0.25
 """In log odds. A smaller part of a score is not why an investor is on the list."""
 
@@ -51,6 +51,13 @@ def _with_partner(events: Events, record: Record, partner: int) -> Evidence:
     return Evidence(0, f"Backed {names} in another round than {who}" if companies else "")
 
 
+def _tells(events: Events, key: RowKey, is_wider: bool) -> bool:
+    """What a founder said is always answered, but what follows from it only if it is uncommon."""
+    kind, position = key
+    follows = is_wider or events.attributes[kind].attribute.source
+    return not follows or bool(events.deals_at(kind)[position] <= _NEARLY_ALL * len(events))
+
+
 class Reasons:
     """Chooses among an investor's evidence for one query's terms."""
 
@@ -59,12 +66,11 @@ class Reasons:
         groups: dict[str, list[int]] = {}
         # Of an attribute's terms, the heaviest speaks for it; of a place's, the narrowest.
         for at in sorted(range(len(keys)), key=lambda at: (-weights[at], -keys[at][1])):
-            kind, position = keys[at]
-            group = groups.setdefault(kind, [])
-            backup = group and kind not in (events.sector, COMMITTED)
-            if not (backup and events.deals_at(kind)[position] > _NEARLY_ALL * len(events)):
-                group.append(at)
-        groups.pop(PRIOR, None)
+            kind = keys[at][0]
+            if kind in (events.sector, COMMITTED) or (
+                kind != PRIOR and _tells(events, keys[at], kind in groups)
+            ):
+                groups.setdefault(kind, []).append(at)
         self._partners = groups.pop(COMMITTED, [])
         self._sectors = groups.pop(events.sector, [])
         self._others = sorted(groups.values(), key=min)

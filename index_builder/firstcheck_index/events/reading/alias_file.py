@@ -7,7 +7,7 @@ from firstcheck_index.aliases import Aliases
 from firstcheck_index.attributes.columns import Column, Role
 from firstcheck_index.attributes.definitions import BUILT_IN, OWN_ROLE, REGION, STAGE, TAG
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading.headers import Layout
+from firstcheck_index.events.reading.headers import RoleSet
 from firstcheck_index.events.reading.names import tidy
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.sources import Source
@@ -16,7 +16,7 @@ from firstcheck_index.spreadsheets import unguarded
 from firstcheck_index.vocabulary import plain_key
 
 COLUMNS = ("kind", "alias", "name")
-_LAYOUT = Layout({role: Role(role) for role in COLUMNS})
+_ROLE_SET = RoleSet({role: Role(role) for role in COLUMNS})
 _KINDS = ("investor", "company", TAG.name, STAGE.name, REGION.name)
 _OTHER_WORDS = {TAG.role: TAG.name} | dict.fromkeys(("place", *REGION.columns), REGION.name)
 
@@ -37,7 +37,7 @@ class AliasFile(NamedTuple):
 def read_aliases(source: Source, options: ReadOptions) -> AliasFile:
     """Every alias with the name at the end of its chain. `options` name the own attributes."""
     # The funding files' flags do not apply: this file comes from a person, not from their export.
-    table = max(open_tables(source, ReadOptions(), _LAYOUT), key=lambda table: len(table.columns))
+    table = max(open_tables(source, ReadOptions(), _ROLE_SET), key=lambda table: len(table.columns))
     if len(table.columns) < len(COLUMNS):
         raise BadInput(f"{table.sheet.name} needs the columns {', '.join(COLUMNS)}")
     own = [it.name for it in options.attributes if it.name not in BUILT_IN]

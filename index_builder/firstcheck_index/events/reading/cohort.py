@@ -13,7 +13,7 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.companies import open_companies
 from firstcheck_index.events.reading.dates import parse_dates
-from firstcheck_index.events.reading.headers import Layout, key_of
+from firstcheck_index.events.reading.headers import RoleSet, key_of
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.roles import ROLES
 from firstcheck_index.events.reading.sources import Source
@@ -47,7 +47,7 @@ _SWITCHES = {
     "exclude_competitor_investors": "avoid competitor investor",
 }
 _BACKERS = ("committed_investors", "investor", "lead")
-_LAYOUT = Layout(
+_ROLE_SET = RoleSet(
     {
         **{name: ROLES[name] for name in ("company", "company_id", "row_id", "investor", "lead")},
         **{name: role for it in BUILT_IN.values() for name, role in it.columns.items()},
@@ -92,7 +92,7 @@ def read_cohort(
         named = {role: it for role, it in options.columns.items() if role.startswith(OWN_ROLE)}
         options = ReadOptions(named, date_order=options.date_order)
     options = replace(options, columns={**{OWN_ROLE + it: it for it in own}, **options.columns})
-    table = _with_leads_switch(open_companies(source, options, layout=_LAYOUT))
+    table = _with_leads_switch(open_companies(source, options, role_set=_ROLE_SET))
     sheet = table.sheet
     for line, fault in sheet.broken.items():
         raise BadInput(f"{sheet.name} line {line} has {fault}; quote its lists")

@@ -7,7 +7,7 @@ from functools import cache
 from firstcheck_index.attributes.definitions import OWN_ROLE
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
-from firstcheck_index.events.reading.headers import HINTED, Layout, Meaning, key_of
+from firstcheck_index.events.reading.headers import HINTED, Meaning, RoleSet, key_of
 from firstcheck_index.events.reading.sheets import RoleOf, Sheet
 from firstcheck_index.events.reading.vendors import VENDOR_HEADERS, vendor_of
 
@@ -21,14 +21,14 @@ class _Candidate:
     suits: bool
 
 
-def role_finder(named: Mapping[str, str], layout: Layout) -> RoleOf:
+def role_finder(named: Mapping[str, str], role_set: RoleSet) -> RoleOf:
     """Tells a role that a header may have, given the headers that the user `named`."""
     typed = {header.strip().casefold(): role for role, header in named.items() if header}
     typed |= {role.removeprefix(OWN_ROLE): role for role in named if role.startswith(OWN_ROLE)}
 
     @cache
     def role_of(header: str) -> str:
-        usual = next((meaning.role for meaning in layout.meanings_of(header)), "")
+        usual = next((meaning.role for meaning in role_set.meanings_of(header)), "")
         return (
             typed.get(header.strip().casefold()) or usual or VENDOR_HEADERS.get(key_of(header), "")
         )
@@ -42,14 +42,16 @@ def find_header(header: Sequence[str], wanted: str) -> list[int]:
     return [at for at, text in enumerate(header) if wanted and text.casefold() == wanted][:1]
 
 
-def choose_columns(sheet: Sheet, named: Mapping[str, str], layout: Layout) -> dict[str, list[int]]:
+def choose_columns(
+    sheet: Sheet, named: Mapping[str, str], role_set: RoleSet
+) -> dict[str, list[int]]:
     """The columns of each role, best first. The user's word counts most, and then the vendor's."""
     keys = [*map(key_of, sheet.header)]
     chosen = {
         role: [keys.index(key_of(header))] if header and key_of(header) in keys else []
         for role, header in vendor_of(sheet.header).columns.items()
     }
-    chosen |= {name: [] for name, role in layout.roles.items() if named.get(role.part_of) == ""}
+    chosen |= {name: [] for name, role in role_set.roles.items() if named.get(role.part_of) == ""}
     for role, header in named.items():
         found = find_header(sheet.header, header)
         if role.startswith(OWN_ROLE) and header:  # Another file may call it by its own name.
@@ -58,37 +60,39 @@ def choose_columns(sheet: Sheet, named: Mapping[str, str], layout: Layout) -> di
             chosen[role] = found
 
     # A platform's own attribute may share its column with a built-in role.
-    taken = {column for role, found in chosen.items() if role in layout.roles for column in found}
+    taken = {column for role, found in chosen.items() if role in role_set.roles for column in found}
     candidates: dict[str, list[_Candidate]] = {}
     for column in sorted({*range(len(sheet.header))} - taken):
-        if candidate := _judge(sheet, column, layout):
+        if candidate := _judge(sheet, column, role_set):
             candidates.setdefault(candidate.meaning.role, []).append(candidate)
     for role, rivals in candidates.items():
         if role not in chosen:
-            chosen[role] = _best(sheet, rivals, layout)
-    return {role: chosen[role] for role in (*layout.roles, *named) if chosen.get(role)}
+            chosen[role] = _best(sheet, rivals, role_set)
+    return {role: chosen[role] for role in (*role_set.roles, *named) if chosen.get(role)}
 
 
-def _judge(sheet: Sheet, column: int, layout: Layout) -> _Candidate | None:
+def _judge(sheet: Sheet, column: int, role_set: RoleSet) -> _Candidate | None:
     """A column in the role that its header and cells agree on, if there is one."""
     cells = sheet.cells.to_series(column)
     sample = contents.sample_of(cells)
     filled = cells.count() * len(sample) / max(len(contents.spread_of(cells)), 1)
-    meanings = layout.meanings_of(sheet.header[column])
+    meanings = role_set.meanings_of(sheet.header[column])
     if sheet.header.count(sheet.header[column]) > 1:  # As good as numbered.
-        meanings = [replace(it, adds=it.adds or layout.roles[it.role].numbered) for it in meanings]
+        meanings = [
+            replace(it, adds=it.adds or role_set.roles[it.role].numbered) for it in meanings
+        ]
     # Of "lead" and "lead_flag", the later is the narrower.
     for meaning in reversed(meanings):
-        if len(sample) and contents.CHECKS[layout.roles[meaning.role].holds](sample):
+        if len(sample) and contents.CHECKS[role_set.roles[meaning.role].holds](sample):
             return _Candidate(column, meaning, filled, suits=True)
     for meaning in meanings:
-        sure = meaning.looseness < HINTED and not layout.roles[meaning.role].strict
+        sure = meaning.looseness < HINTED and not role_set.roles[meaning.role].strict
         if sure or not len(sample):
             return _Candidate(column, meaning, filled, suits=False)
     return None
 
 
-def _best(sheet: Sheet, candidates: list[_Candidate], layout: Layout) -> list[int]:
+def _best(sheet: Sheet, candidates: list[_Candidate], role_set: RoleSet) -> list[int]:
     """The best of a role's columns, and those that add to it."""
     candidates = [it for it in candidates if it.suits] or candidates
     candidates = [it for it in candidates if it.meaning.looseness < HINTED] or candidates
@@ -98,7 +102,7 @@ def _best(sheet: Sheet, candidates: list[_Candidate], layout: Layout) -> list[in
     closest = min((it.meaning.looseness for it in rivals), default=0)
     rivals = [it for it in rivals if it.meaning.looseness == closest]
     rivals = [it for it in rivals if it.filled >= 0.8 * max(rival.filled for rival in rivals)]
-    _refuse_tie(sheet, rivals, layout)
+    _refuse_tie(sheet, rivals, role_set)
 
     used = sorted([*rivals[:1], *(it for it in candidates if it.meaning.adds)], key=_looseness)
     # Beside "Other Investors", a mere "Fund" is something else. So is "Sector" beside "Tag 1".
@@ -111,13 +115,13 @@ def _looseness(candidate: _Candidate) -> float:
     return candidate.meaning.looseness
 
 
-def _refuse_tie(sheet: Sheet, rivals: list[_Candidate], layout: Layout) -> None:
+def _refuse_tie(sheet: Sheet, rivals: list[_Candidate], role_set: RoleSet) -> None:
     """Rivals must hold the same cells, unless any of them will do."""
     columns = [sheet.cells.to_series(it.column) for it in rivals]
     if all(columns[0].equals(other) for other in columns[1:]):
         return
     role, headers = rivals[0].meaning.role, [sheet.header[it.column] for it in rivals]
-    if not layout.roles[role].any_will_do:
+    if not role_set.roles[role].any_will_do:
         raise BadInput(
             f"{sheet.name}: {' and '.join(map(repr, headers))} fit the {role} column equally;"
             f' choose with --column {role}="{headers[0]}"'

@@ -3,7 +3,7 @@
 import polars as pl
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading.headers import FUNDING, Layout
+from firstcheck_index.events.reading.headers import FUNDING, RoleSet
 from firstcheck_index.events.reading.identity import folded
 from firstcheck_index.events.reading.merging import Merger
 from firstcheck_index.events.reading.options import ReadOptions
@@ -14,10 +14,10 @@ from firstcheck_index.events.reading.traits import traits_of
 
 
 def open_companies(
-    source: Source, options: ReadOptions, ids: pl.Series | None = None, layout: Layout = FUNDING
+    source: Source, options: ReadOptions, ids: pl.Series | None = None, role_set: RoleSet = FUNDING
 ) -> Table:
     """The sheet that says the most about companies. `ids` are those that it should know."""
-    table = max(open_tables(source, options, layout), key=lambda table: len(table.columns))
+    table = max(open_tables(source, options, role_set), key=lambda table: len(table.columns))
     table = with_own_id(table, "company_id", ids)
     if not table.has(*COMPANY_ROLES):
         raise BadInput(table.lacks("company"))

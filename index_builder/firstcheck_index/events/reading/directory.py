@@ -9,7 +9,7 @@ import polars as pl
 from firstcheck_index.entities import Entities, derived_id
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.facts import FACTS, facts_from
-from firstcheck_index.events.reading.headers import Layout
+from firstcheck_index.events.reading.headers import RoleSet
 from firstcheck_index.events.reading.identity import folded
 from firstcheck_index.events.reading.investors import facts_of
 from firstcheck_index.events.reading.merging import Merger
@@ -20,7 +20,7 @@ from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.events.reading.table import Table, examples, open_tables
 from firstcheck_index.events.table import Events
 
-DIRECTORY = Layout(DIRECTORY_ROLES)
+DIRECTORY = RoleSet(DIRECTORY_ROLES)
 
 
 def open_directory(source: Source, options: ReadOptions, ids: pl.Series) -> Table:

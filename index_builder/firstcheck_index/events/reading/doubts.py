@@ -86,7 +86,7 @@ def _plain_role(table: Table, header: str, sample: pl.Series, investors: pl.Seri
         return ""
     parts = sample.str.extract_all(r"[^,;|+，、；]+").explode().drop_nulls()
     names = names_in(parts, "investor").drop_nulls().str.to_lowercase()
-    meant = any(meaning.role == "investor" for meaning in table.layout.meanings_of(header))
+    meant = any(meaning.role == "investor" for meaning in table.role_set.meanings_of(header))
     # A few cities, sectors or people share their name with an investor.
     known = int(names.unique().is_in(investors.implode()).sum())
     if len(names) and (meant or known > 0.2 * names.n_unique()):

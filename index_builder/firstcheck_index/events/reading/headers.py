@@ -53,7 +53,7 @@ def about_other_matters(header: str) -> bool:
     )
 
 
-class Layout:
+class RoleSet:
     """The roles that columns can have in one kind of file.
 
     If it is `typed`, people fill it in by hand, and its cells are lists however few show that.
@@ -106,4 +106,4 @@ class Layout:
         return found
 
 
-FUNDING = Layout(ROLES)
+FUNDING = RoleSet(ROLES)

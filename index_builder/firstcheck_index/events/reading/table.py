@@ -10,7 +10,7 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.columns import choose_columns, role_finder
 from firstcheck_index.events.reading.dates import ORDERS, parse_dates
-from firstcheck_index.events.reading.headers import FUNDING, Layout
+from firstcheck_index.events.reading.headers import FUNDING, RoleSet
 from firstcheck_index.events.reading.lists import (
     choose_separators,
     split_cells,
@@ -28,7 +28,7 @@ class Table:
     columns: dict[str, list[int]]
     """The positions of each role's columns, best first."""
     options: ReadOptions
-    layout: Layout
+    role_set: RoleSet
     separators: dict[str, str] = field(default_factory=dict)
     """What each list column was split at, by header."""
     notes: list[str] = field(default_factory=list)
@@ -57,7 +57,7 @@ class Table:
         """What to tell the user when no column has a role."""
         spare = []
         for header, cells in list(self.unused().items())[:16]:
-            meant = any(meaning.role == role for meaning in self.layout.meanings_of(header))
+            meant = any(meaning.role == role for meaning in self.role_set.meanings_of(header))
             found = meant and contents.instead_of_names(contents.sample_of(cells))
             spare.append(repr(header[:40]) + (f", which holds {found}" if found else ""))
         among = f" (unused: {', '.join(spare[:15])}{', ...' * (len(spare) > 15)})" if spare else ""
@@ -106,10 +106,10 @@ class Table:
             return [] if given == "none" else [given]
         plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
         chosen = choose_separators(cells, kind, plural, shared_deals)
-        if self.layout.typed and role in self.layout.roles:
+        if self.role_set.typed and role in self.role_set.roles:
             return with_typed_separators(chosen)
         # Ids may be paths or URLs, and a platform's own values may be as in "Berlin, 2020/21".
-        unsure = "/" if role == "investor_id" else "" if role in self.layout.roles else ",/+&"
+        unsure = "/" if role == "investor_id" else "" if role in self.role_set.roles else ",/+&"
         return [name for name in chosen if name.strip() not in {*unsure}]
 
     def dates(self) -> tuple[pl.Series, pl.Series]:
@@ -145,12 +145,12 @@ def examples(texts: Sequence[str]) -> str:
     return f"{len(texts):,} ({first}{', ...' * (len(texts) > 3)})"
 
 
-def open_tables(source: Source, options: ReadOptions, layout: Layout = FUNDING) -> list[Table]:
+def open_tables(source: Source, options: ReadOptions, role_set: RoleSet = FUNDING) -> list[Table]:
     """The sheets of a file or a frame, each with its columns chosen."""
-    _check(options, [*layout.roles])
-    sheets = read_sheets(source, options.encoding, role_finder(options.columns, layout))
+    _check(options, [*role_set.roles])
+    sheets = read_sheets(source, options.encoding, role_finder(options.columns, role_set))
     return [
-        Table(sheet, choose_columns(sheet, options.columns, layout), options, layout)
+        Table(sheet, choose_columns(sheet, options.columns, role_set), options, role_set)
         for sheet in sheets
     ]
 

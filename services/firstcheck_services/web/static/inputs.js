@@ -89,8 +89,8 @@ export function requestOf(index, query) {
 
 export const paperModelOf = (index) => index.models.slice(1).find((model) => /^probs-cit-w(:|$)/.test(model));
 
-/** "Name [id]": the server goes by the id, after the first " [", and a chip shows the name. */
-export const referenceTo = ({ name, id }) => `${name.replaceAll(" [", "\u00a0[")} [${id}]`;
+/** "Name [id]": the server goes by the id, and a chip shows the name. */
+export const referenceTo = ({ name, id }) => `${name} [${id}]`;
 
 /** A value of some kind as people write it. */
 export function labelOf(index, kind, value) {
