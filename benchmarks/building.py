@@ -17,6 +17,8 @@ from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.models.diffusion import PAPER_BEST
 
+ONE_FIT = peer.Settings(factors=32, epochs=15, l2=1e-6, half_life=3)
+
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     times = []
@@ -34,8 +36,8 @@ def _versus(one: float, other: float) -> str:
 def small(rig: Rig, table: Path) -> Iterator[Figure]:
     ours = cost(FIRSTCHECK, "build", table, "--redis", rig.redis(), "--model", "blend")
     events = read_events([table]).events
-    theirs = seconds(lambda: peer.fit(events, peer.tune(events), seed=0))
-    yield "Tuning and fitting LightFM, against building blend", _versus(theirs, ours.seconds)
+    theirs = seconds(lambda: peer.fit(events, ONE_FIT, seed=0))
+    yield "One LightFM fit, against reading and building blend", _versus(theirs, ours.seconds)
 
     split = split_at(events, cutoff_day(events))
     chains = [(process, shape) for process, shapes in PAPER_BEST.items() for shape in shapes]

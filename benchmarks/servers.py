@@ -1,7 +1,7 @@
 """The servers that ours is measured against. Each prints its port, and serves until it is ended.
 
 python -m benchmarks.servers ceiling
-python -m benchmarks.servers lightfm|numpy TABLE
+python -m benchmarks.servers lightfm TABLE
 """
 
 import sys
@@ -10,7 +10,6 @@ from types import SimpleNamespace
 
 import grpc
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from benchmarks import peer
 from firstcheck.v1.scorer_pb2 import RecommendRequest, RecommendResponse
@@ -32,24 +31,14 @@ def ceiling() -> tuple[object, int]:
     return server, port
 
 
-def lightfm(table: str, with_numpy: bool) -> tuple[object, int]:
-    """64 factors behind our own gRPC server. One epoch, since more would not change its speed."""
+def lightfm(table: str) -> tuple[object, int]:
+    """64 factors in NumPy, behind our gRPC server. One epoch, since more change no timing."""
     events = read_events([table]).events
     fitted = peer.fit(events, peer.Settings(64, 1, 1e-6, 1), seed=0)
-    investors = np.arange(len(events.investors), dtype=np.int32)
-    user, shape = np.zeros_like(investors), (1, len(fitted.model.user_embeddings))
-    # Made once here, since predict would otherwise make it for every call.
-    identity = csr_matrix((np.ones(len(investors), np.float32), (investors, investors)))
-
     names, ids = events.investors.names, events.investors.ids
 
     def recommend(request: RecommendRequest) -> RecommendResponse:
-        if with_numpy:
-            scores = fitted.score(question_of(request).startup)
-        else:
-            columns, values = fitted.features(question_of(request).startup)
-            features = csr_matrix((values, columns, [0, len(columns)]), shape, np.float32)
-            scores = fitted.model.predict(user, investors, identity, features)
+        scores = fitted.score(question_of(request).startup)
         best = np.argpartition(scores, -10)[-10:]
         best = best[np.argsort(-scores[best])]
         response = RecommendResponse()
@@ -64,6 +53,6 @@ def lightfm(table: str, with_numpy: bool) -> tuple[object, int]:
 
 if __name__ == "__main__":
     kind = sys.argv[1]
-    running, port = ceiling() if kind == "ceiling" else lightfm(sys.argv[2], kind == "numpy")
+    running, port = ceiling() if kind == "ceiling" else lightfm(sys.argv[2])
     print(port, flush=True)
     StopSignal().wait()

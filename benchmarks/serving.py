@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 
 from benchmarks.rig import CONNECTIONS, FIRSTCHECK, Rig, Server, cost
 from firstcheck.v1.scorer_pb2 import BatchRecommendRequest, RecommendRequest
+from firstcheck_index.evaluation.scenarios import pitch_only
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import cutoff_day, split_at
@@ -32,9 +33,9 @@ def real_queries(table: Path) -> tuple[list[RecommendRequest], RecommendRequest]
         explain=True,
         min_deals=3,
         active_since=day_text(events.now - 365),
-        exclude_investors=events.investors.names[:3],
     )
-    return [RecommendRequest(**fields_of(startup)) for startup in drawn], extras
+    fields = [fields_of(startup) | {"pitch": ""} for startup in drawn]
+    return [RecommendRequest(**own) for own in fields], extras
 
 
 def _rounds(requests: Sequence[Message], size: int) -> list[Sequence[Message]]:
@@ -63,8 +64,6 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
     ours, ceiling, lightfm = rig.scorer(redis)[0], rig.rival("ceiling"), rig.rival("lightfm", table)
     queries, extras = real_queries(table)
     varied = _rounds(queries, CONNECTIONS)
-    typical = sorted(queries, key=lambda query: len(query.tags))[len(queries) // 2]
-    repeated = [[typical]] * ROUNDS
     explained = [
         RecommendRequest.FromString(query.SerializeToString() + extras.SerializeToString())
         for query in queries
@@ -81,19 +80,26 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
             "lightfm": (lightfm, "Recommend", varied),
             "explained": (ours, "Recommend", _rounds(explained, CONNECTIONS)),
             "batch": (ours, "BatchRecommend", _rounds(batches, 8)),
-            "ours, one": (ours, "Recommend", repeated),
-            "ceiling, one": (ceiling, "Recommend", repeated),
-            "lightfm, one": (lightfm, "Recommend", repeated),
         },
     )
     rates["batch"] *= BATCH
     yield "Varied queries, against LightFM", _versus(rates, "ours", "lightfm")
     yield "Varied queries, against the ceiling", _versus(rates, "ours", "ceiling")
-    yield "One repeated query, against LightFM", _versus(rates, "ours, one", "lightfm, one")
-    yield "One repeated query, against the ceiling", _versus(rates, "ours, one", "ceiling, one")
-    yield "With explanations and filters, against without", _versus(rates, "explained", "ours")
+    yield "With reasons and two filters, against without", _versus(rates, "explained", "ours")
     yield f"Startups in batches of {BATCH}, against single calls", _versus(rates, "batch", "ours")
     yield "p99 during a swap, against steady", swap(rig, ours, redis, varied[0], rates["ours"] / 2)
+
+
+def pitches(rig: Rig, table: Path) -> Iterator[Figure]:
+    """On a table with descriptions, the same startups by their pitches and by their tags."""
+    redis, events = rig.redis(), read_events([table]).events
+    cost(FIRSTCHECK, "build", table, "--redis", redis, "--model", "blend")
+    split, ours = pitch_only(split_at(events, cutoff_day(events))), rig.scorer(redis)[0]
+    by_pitch = [RecommendRequest(**fields_of(startup)) for startup in split.targets]
+    by_tags = [RecommendRequest(**fields_of(startup) | {"pitch": ""}) for startup in split.hidden]
+    asked = {"pitch": by_pitch * ROUNDS, "tags": by_tags * ROUNDS}
+    loads = {name: (ours, "Recommend", _rounds(it, CONNECTIONS)) for name, it in asked.items()}
+    yield f"{table.stem}: a pitch, against tags", _versus(_rates(rig, loads), "pitch", "tags")
 
 
 def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:
@@ -102,10 +108,9 @@ def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:
     ours, _ = rig.scorer(redis)
     yield "World size: a scorer's start", f"{time.monotonic() - started:.1f} s"
     varied = _rounds(real_queries(table)[0], CONNECTIONS)
-    servers = {"ours": ours, **{kind: rig.rival(kind, table) for kind in ("lightfm", "numpy")}}
+    servers = {"ours": ours, "lightfm": rig.rival("lightfm", table)}
     rates = _rates(rig, {name: (server, "Recommend", varied) for name, server in servers.items()})
     yield "World size, against LightFM", _versus(rates, "ours", "lightfm")
-    yield "World size, against LightFM's factors in NumPy", _versus(rates, "ours", "numpy")
     yield "World size: a scorer's peak memory", f"{ours.peak_bytes() / 1e9:.2f} GB"
 
 

@@ -1,6 +1,7 @@
 """Us and the peers side by side, in one run. Needs Linux, two cores, h2load and redis-server.
 
 python -m benchmarks.speed TABLE [serving] [building] [world] [features]
+python -m benchmarks.speed DESCRIBED_TABLE pitches
 """
 
 import sys
@@ -19,6 +20,8 @@ PARTS = ("serving", "building", "world", "features")
 def figures(part: str, rig: Rig, table: Path) -> Iterator[serving.Figure]:
     if part == "serving":
         yield from serving.small(rig, table)
+    elif part == "pitches":
+        yield from serving.pitches(rig, table)
     elif part == "building":
         yield from building.small(rig, table)
     elif part == "world":
@@ -41,6 +44,6 @@ def main(table: Path, parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= {*PARTS, "pitches"}:
         sys.exit(__doc__)
     main(Path(sys.argv[1]), sys.argv[2:])

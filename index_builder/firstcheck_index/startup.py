@@ -108,7 +108,7 @@ def each(events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]
         if len(matches) == 1:
             found.add(matches[0])
         else:
-            _report(unknown, Unknown(kind, name, matches))
+            _report(unknown, Unknown(kind, name, tuple(matches)))
     return sorted(found)
 
 
