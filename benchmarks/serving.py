@@ -14,6 +14,7 @@ from firstcheck_index.evaluation.scenarios import pitch_only
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import cutoff_day, split_at
+from firstcheck_index.startup import Startup
 from firstcheck_index.store.store import Store
 from firstcheck_services.scorer.requests import fields_of
 
@@ -34,8 +35,13 @@ def real_queries(table: Path) -> tuple[list[RecommendRequest], RecommendRequest]
         min_deals=3,
         active_since=day_text(events.now - 365),
     )
-    fields = [fields_of(startup) | {"pitch": ""} for startup in drawn]
-    return [RecommendRequest(**own) for own in fields], extras
+    return list(map(_by_tags, drawn)), extras
+
+
+def _by_tags(startup: Startup) -> RecommendRequest:
+    request = RecommendRequest(**fields_of(startup))
+    request.ClearField("pitch")
+    return request
 
 
 def _rounds(requests: Sequence[Message], size: int) -> list[Sequence[Message]]:
@@ -96,7 +102,7 @@ def pitches(rig: Rig, table: Path) -> Iterator[Figure]:
     cost(FIRSTCHECK, "build", table, "--redis", redis, "--model", "blend")
     split, ours = pitch_only(split_at(events, cutoff_day(events))), rig.scorer(redis)[0]
     by_pitch = [RecommendRequest(**fields_of(startup)) for startup in split.targets]
-    by_tags = [RecommendRequest(**fields_of(startup) | {"pitch": ""}) for startup in split.hidden]
+    by_tags = list(map(_by_tags, split.hidden))
     asked = {"pitch": by_pitch * ROUNDS, "tags": by_tags * ROUNDS}
     loads = {name: (ours, "Recommend", _rounds(it, CONNECTIONS)) for name, it in asked.items()}
     yield f"{table.stem}: a pitch, against tags", _versus(_rates(rig, loads), "pitch", "tags")
