@@ -2,14 +2,32 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any
 
+from firstcheck_services import logs
 from firstcheck_services.waits import Waits
 
 _CHECK_SECONDS = 0.025
-_Job = tuple[Future[Any], Callable[..., Any], tuple[Any, ...]]
+_JOB_LOCK = threading.Lock()
+
+
+class _Job:
+    """The little of a `Future` that gRPC uses. A real one costs a twentieth of a quick call."""
+
+    __slots__ = ("_callbacks", "arguments", "function")
+
+    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self.function, self.arguments = function, arguments
+        self._callbacks: list[Callable[[_Job], object] | None] = []
+
+    def add_done_callback(self, callback: Callable[["_Job"], object] | None) -> None:
+        """gRPC adds one callback, and the job's end adds None. Whichever comes second calls it."""
+        with _JOB_LOCK:
+            self._callbacks.append(callback)
+            both_came = len(self._callbacks) == 2
+        if both_came and (waiting := self._callbacks[0] or self._callbacks[1]):
+            waiting(self)
 
 
 class CallThreads:
@@ -28,11 +46,11 @@ class CallThreads:
         self._resize(size)
         threading.Thread(target=self._supervise, name="call threads", daemon=True).start()
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> _Job:
         """Queue a job. This is all that gRPC asks of an executor."""
-        future: Future[Any] = Future()
-        self._jobs.put((future, function, arguments))
-        return future
+        job = _Job(function, arguments)
+        self._jobs.put(job)
+        return job
 
     def close(self) -> None:
         self._closed.set()
@@ -50,9 +68,10 @@ class CallThreads:
         self._threads = wanted
 
     def _work(self) -> None:
-        for future, function, arguments in iter(self._jobs.get, None):
+        for job in iter(self._jobs.get, None):
             try:
-                future.set_result(function(*arguments))
+                job.function(*job.arguments)
             except Exception as error:
-                future.set_exception(error)
-            del future, function, arguments  # An idle thread must not keep its last call alive.
+                logs.failure("a call's thread failed", error, expected=False)
+            job.add_done_callback(None)
+            del job  # An idle thread must not keep its last call alive.

@@ -54,6 +54,8 @@ def run(plan: Plan, workers: int, metrics_port: int | None) -> NoReturn:
 def _become_a_server() -> StopSignal:
     # Otherwise each full collection walks every imported module, and stalls calls for 20 ms.
     gc.freeze()
+    # Calls make many small objects and few cycles, so looking for those can wait.
+    gc.set_threshold(20_000)
     if sys.platform == "linux":
         import resource
 

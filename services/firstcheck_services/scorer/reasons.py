@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from firstcheck_index.arrays import Floats
 from firstcheck_index.events.days import UNDATED, to_date
 from firstcheck_index.events.table import Events
 from firstcheck_index.records import Record, Tally
@@ -74,33 +73,33 @@ class Reasons:
         self._partners = groups.pop(COMMITTED, [])
         self._sectors = groups.pop(events.sector, [])
         self._others = sorted(groups.values(), key=min)
-        self._weights, self._blended = weights, blended
+        self._blended = blended
         values = events.attributes[events.sector].values
         self._lack = f"No {listed([values[keys[at][1]] for at in self._sectors], 'or')} deals"
 
     def of(
-        self, deals: Sequence[int], sentences: Sequence[str], parts: Floats
+        self, deals: Sequence[int], sentences: Sequence[str], parts: Sequence[float]
     ) -> tuple[str, list[int]]:
         """An investor's reasons, given its evidence and its part of the score for each term.
 
         They are a sentence on why it is listed without a deal in the sector, if it has none, and
         then the terms whose sentences follow.
         """
-        partners = [at for at in self._partners if sentences[at]] if self._partners else []
-        sectors = [at for at in self._sectors if deals[at]]
+        partners = list(filter(sentences.__getitem__, self._partners))
+        sectors = list(filter(deals.__getitem__, self._sectors))
         if len(sectors) > 1:
-            sectors.sort(key=lambda at: -self._weights[at] * deals[at])
-        others = [
-            group[0] if deals[group[0]] else next(filter(deals.__getitem__, group), group[0])
-            for group in self._others
-        ]
+            sectors.sort(key=deals.__getitem__, reverse=True)
+        others = []
+        for group in self._others:
+            at = group[0]
+            others.append(at if deals[at] else next(filter(deals.__getitem__, group), at))
         if sectors or not self._sectors:
             return "", partners + sectors[:_MOST_SECTORS] + others
 
         shown, lack = [*partners, *others], self._lack
         if self._blended:
-            best = max(filter(deals.__getitem__, shown), key=parts.item, default=None)
-            if best is None or parts.item(best) < _DECISIVE:
+            best = max(filter(deals.__getitem__, shown), key=parts.__getitem__, default=None)
+            if best is None or parts[best] < _DECISIVE:
                 lack += "; here because of its overall activity"
             else:
                 lack += f"; here because of its {sentences[best]}"

@@ -59,7 +59,7 @@ def _explained(served: Served, shortlist: Shortlist) -> list[bytes]:
     events, query, layout = served.events, shortlist.query, shortlist.model.layout
     keys, weights = shortlist.terms
     positions = np.array(shortlist.investors, np.intp)
-    values = np.array([row.values.take(positions) for row in shortlist.rows], "<f8")
+    values = np.array([row.values.take(positions) for row in shortlist.rows], np.float64)
     parts = values.T * [layout.unit * weight for weight in weights]
 
     reasons = Reasons(events, shortlist.terms, layout.blended)
@@ -67,19 +67,23 @@ def _explained(served: Served, shortlist: Shortlist) -> list[bytes]:
     similarity = query.pitch.similarity if query.pitch else None
     profiles, explained = served.profiles, []
     by_term = [map(profiles.evidence(key).__getitem__, shortlist.investors) for key in keys]
-    for investor, own, *evidence in zip(shortlist.investors, parts, *by_term, strict=True):
+    columns = (
+        shortlist.investors,
+        parts.tolist(),
+        wire.term_scores(parts),
+        zip(*by_term, strict=True),
+    )
+    for investor, own, own_piece, evidence in zip(*columns, strict=True):
         record, _, piece = profiles.of(investor)
         deals, sentences, deal_pieces, sentence_pieces = zip(*evidence, strict=True)
         lack, shown = reasons.of(deals, sentences, own)
-        similar = record.most_like(sectors, similarity, SIMILAR_COMPANIES)
-        pieces = (
-            piece,
-            wire.term_scores(own.tobytes()),
-            *deal_pieces,
-            wire.reason(lack) if lack else b"",
-            *map(sentence_pieces.__getitem__, shown),
-            *map(profiles.similar_company, similar),
-        )
+        pieces = [piece, own_piece, *deal_pieces]
+        if lack:
+            pieces.append(wire.reason(lack))
+        for term in shown:
+            pieces.append(sentence_pieces[term])
+        for event in record.most_like(sectors, similarity, SIMILAR_COMPANIES):
+            pieces.append(profiles.similar_company(event))
         explained.append(b"".join(pieces))
     return explained
 

@@ -9,6 +9,7 @@ from struct import Struct
 from typing import Any
 
 from firstcheck.v1.scorer_pb2 import RankedInvestor, RecommendResponse
+from firstcheck_index.arrays import Floats
 
 _DOUBLE, _WITH_LENGTH = 1, 2
 """Protobuf's wire types."""
@@ -30,9 +31,11 @@ def opening(fields: bytes) -> bytes:
     return frame + fields + _SCORE
 
 
-def term_scores(doubles: bytes) -> bytes:
-    """An investor's `term_scores`, from little-endian doubles."""
-    return _frame(RankedInvestor.TERM_SCORES_FIELD_NUMBER, len(doubles)) + doubles
+def term_scores(parts: Floats) -> list[bytes]:
+    """Each investor's `term_scores`, from an array of investor by term."""
+    doubles, size = parts.astype("<f8", copy=False).tobytes(), 8 * parts.shape[1]
+    frame = _frame(RankedInvestor.TERM_SCORES_FIELD_NUMBER, size)
+    return [frame + doubles[start : start + size] for start in range(0, len(doubles), size)]
 
 
 @lru_cache(maxsize=16_384)
