@@ -35,8 +35,13 @@ class Handlers:
         self._tokens = tokens
         self._waits = waits
 
-    def method(self, method: MethodDescriptor, handle: Callable[[Any], Any]) -> Handler:
-        """Serve one of our own methods with a function from request to response."""
+    def method(self, method: MethodDescriptor, service: object) -> Handler:
+        """Serve one of our own methods with the service's function from request to response.
+
+        If the service also has it as `SerializedNAME`, which gives bytes, that is used.
+        """
+        serialized = getattr(service, f"Serialized{method.name}", None)
+        handle: Callable[[Any], Any] = serialized or getattr(service, method.name)
         succeeded = metrics.CALLS.labels(method.name, "OK").observe
         request_type = GetMessageClass(method.input_type)
 
@@ -72,7 +77,7 @@ class Handlers:
                 _abort(context, method.name, error, started)
             succeeded(perf_counter() - started)
 
-        serialize = GetMessageClass(method.output_type).SerializeToString
+        serialize = None if serialized else GetMessageClass(method.output_type).SerializeToString
         if method.server_streaming:
             return grpc.stream_stream_rpc_method_handler(stream, None, serialize)
         return grpc.stream_unary_rpc_method_handler(unary, None, serialize)

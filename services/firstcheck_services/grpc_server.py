@@ -54,8 +54,7 @@ class GrpcServer:
         register = self._server.add_registered_method_handlers
         for descriptor, service in services:
             methods = {
-                method.name: handlers.method(method, getattr(service, method.name))
-                for method in descriptor.methods
+                method.name: handlers.method(method, service) for method in descriptor.methods
             }
             register(descriptor.full_name, methods)
         register(HEALTH, handlers.health(self._health))

@@ -49,7 +49,7 @@ class Profiles:
         self.of = lru_cache(maxsize=4_096)(partial(_profile, portfolios))
         self.evidence = lru_cache(maxsize=1_024)(partial(TermEvidence, events, self.of))
         self.opening = lru_cache(maxsize=32_768)(
-            lambda investor: wire.opening(_named(events, investor))
+            lambda investor: wire.opening(named(events, investor))
         )
         self.similar_company = lru_cache(maxsize=32_768)(partial(_similar, events))
 
@@ -57,11 +57,11 @@ class Profiles:
 def _profile(portfolios: Portfolios, investor: int) -> Profile:
     record = Record(portfolios, investor)
     facts = _facts(portfolios, record)
-    piece = _named(portfolios.events, investor) + wire.of_investor(facts=facts)
+    piece = named(portfolios.events, investor) + wire.of_investor(facts=facts)
     return Profile(record, facts, piece)
 
 
-def _named(events: Events, investor: int) -> bytes:
+def named(events: Events, investor: int) -> bytes:
     return wire.of_investor(name=events.investors[investor], id=events.investors.ids[investor])
 
 

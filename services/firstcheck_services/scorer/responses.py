@@ -11,6 +11,7 @@ from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey
 from firstcheck_index.startup import Unknown
 from firstcheck_services.scorer import wire
 from firstcheck_services.scorer.notes import list_notes, unknown_note
+from firstcheck_services.scorer.profiles import named
 from firstcheck_services.scorer.reasons import Reasons
 from firstcheck_services.scorer.recommend import Shortlist
 from firstcheck_services.scorer.served import Served
@@ -20,29 +21,38 @@ from firstcheck_services.scorer.wording import listed
 SIMILAR_COMPANIES = 3
 
 
-def add_shortlist(
-    response: RecommendResponse, served: Served, shortlist: Shortlist, explain: bool
-) -> None:
-    events, query, layout = served.events, shortlist.query, shortlist.model.layout
-    pieces = list(map(wire.understood, query.understood))
-    if explain:
-        pieces += [_term(events, *term) for term in zip(*shortlist.terms, strict=True)]
-        openings = map(wire.opening, _explained(served, shortlist))
-    else:
-        openings = map(served.profiles.opening, shortlist.investors)
-    scores = map(wire.score, map(layout.unit.__mul__, shortlist.scores))
-    pieces += map(operator.add, openings, scores)
-    response.MergeFromString(b"".join(pieces))
-    response.model = shortlist.model.name
-    response.log_odds = layout.blended
-    response.index_version = served.version
-    if events.sector not in query.values:
-        response.no_known_tag = True
+def serialized(served: Served, shortlist: Shortlist, explain: bool, next_page_token: str) -> bytes:
+    """The response, but for its unknown names."""
+    events, query, model = served.events, shortlist.query, shortlist.model
+    about = (model.name, model.layout.blended, served.version, events.sector not in query.values)
+    pieces = [wire.about(*about), wire.next_page_token(next_page_token)]
+    pieces += map(wire.understood, query.understood)
     if query.pitch:
         sectors = events.attributes[events.sector].values
-        response.inferred_tags.extend(sectors[tag] for tag in query.pitch.tags)
+        pieces.append(wire.of_response(inferred_tags=[sectors[tag] for tag in query.pitch.tags]))
+    if explain:
+        pieces += [_term(events, *term) for term in zip(*shortlist.terms, strict=True)]
+    if explain or shortlist.backed:
+        openings = map(wire.opening, _in_detail(served, shortlist, explain))
+    else:
+        openings = map(served.profiles.opening, shortlist.investors)
+    scores = map(wire.score, map(model.layout.unit.__mul__, shortlist.scores))
+    pieces += map(operator.add, openings, scores)
+    thin = filter(None, map(served.thin_note, shortlist.terms.keys))
+    if notes := [*thin, *list_notes(events, shortlist)]:
+        pieces.append(wire.of_response(notes=notes))
+    return b"".join(pieces)
+
+
+def _in_detail(served: Served, shortlist: Shortlist, explain: bool) -> list[bytes]:
+    """Each investor's fields but its score."""
+    events, investors = served.events, shortlist.investors
+    pieces = _explained(served, shortlist) if explain else [named(events, it) for it in investors]
     if shortlist.backed:
-        _add_warnings(response, served, shortlist)
+        for at, investor in enumerate(investors):
+            if backed := shortlist.backed.get(investor):
+                pieces[at] += _warning(events, backed)
+    return pieces
 
 
 def _term(events: Events, key: RowKey, weight: float) -> bytes:
@@ -55,7 +65,6 @@ def _term(events: Events, key: RowKey, weight: float) -> bytes:
 
 
 def _explained(served: Served, shortlist: Shortlist) -> list[bytes]:
-    """Each investor's fields but its score."""
     events, query, layout = served.events, shortlist.query, shortlist.model.layout
     keys, weights = shortlist.terms
     positions = np.array(shortlist.investors, np.intp)
@@ -88,34 +97,31 @@ def _explained(served: Served, shortlist: Shortlist) -> list[bytes]:
     return explained
 
 
-def _add_warnings(response: RecommendResponse, served: Served, shortlist: Shortlist) -> None:
-    companies = served.events.companies
-    for investor, ranked in zip(shortlist.investors, response.investors, strict=True):
-        if backed := shortlist.backed.get(investor):
-            ranked.backed_competitors.extend(companies[company] for company in backed)
-            ranked.backed_competitor_ids.extend(companies.ids[company] for company in backed)
-            rivals = "competitor" if len(backed) == 1 else "competitors"
-            ranked.warning = f"Has backed your {rivals} {listed(ranked.backed_competitors)}"
-
-
-def add_unknown(
-    response: RecommendResponse, served: Served, unknown: Unknown, suggester: Suggester
-) -> None:
-    suggestions = [] if unknown.kind == PITCH.name else suggester.suggest(unknown)
-    entry = response.unknown_names.add(
-        kind=unknown.kind,
-        name=unknown.text,
-        suggestions=suggestions,
-        ambiguous=bool(unknown.candidates),
+def _warning(events: Events, competitors: list[int]) -> bytes:
+    names = [events.companies[company] for company in competitors]
+    return wire.of_investor(
+        backed_competitors=names,
+        backed_competitor_ids=[events.companies.ids[company] for company in competitors],
+        warning=f"Has backed your competitor{'s' * (len(names) > 1)} {listed(names)}",
     )
-    if among := served.events.entities.get(unknown.kind):
-        entry.candidate_ids.extend(among.ids[at] for at in unknown.candidates[:MAX_CANDIDATES])
-    if unknown.kind == TAG.name:
-        response.unknown_tags.append(unknown.text)
-    response.notes.append(unknown_note(served.events, unknown, suggestions))
 
 
-def add_notes(response: RecommendResponse, served: Served, shortlist: Shortlist) -> None:
-    thin = filter(None, map(served.thin_note, shortlist.terms.keys))
-    if notes := [*thin, *list_notes(served.events, shortlist)]:
-        response.notes.extend(notes)
+def unknown_names(
+    events: Events, unknowns: list[Unknown], suggester: Suggester
+) -> RecommendResponse:
+    """The part of a response that says what was ignored."""
+    response = RecommendResponse()
+    for unknown in unknowns:
+        suggestions = [] if unknown.kind == PITCH.name else suggester.suggest(unknown)
+        entry = response.unknown_names.add(
+            kind=unknown.kind,
+            name=unknown.text,
+            suggestions=suggestions,
+            ambiguous=bool(unknown.candidates),
+        )
+        if among := events.entities.get(unknown.kind):
+            entry.candidate_ids.extend(among.ids[at] for at in unknown.candidates[:MAX_CANDIDATES])
+        if unknown.kind == TAG.name:
+            response.unknown_tags.append(unknown.text)
+        response.notes.append(unknown_note(events, unknown, suggestions))
+    return response

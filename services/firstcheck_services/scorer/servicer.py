@@ -4,7 +4,7 @@ from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.errors import BadInput, NotFound, Refused
 from firstcheck_index.startup import MAX_TEXT
 from firstcheck_services import metrics
-from firstcheck_services.scorer import responses
+from firstcheck_services.scorer import responses, wire
 from firstcheck_services.scorer.descriptions import describe_index, describe_match
 from firstcheck_services.scorer.paging import Page, page_of
 from firstcheck_services.scorer.profiles import deal_with_tags
@@ -30,28 +30,32 @@ class Scorer:
         return self._versions.named(page.version) if page.version else self._versions.current()
 
     def Recommend(self, request: pb.RecommendRequest) -> pb.RecommendResponse:
-        page = page_of(request, 10)
-        served, response = self._served(page), pb.RecommendResponse()
-        _answer(served, request, page, response, None)
-        return response
+        return pb.RecommendResponse.FromString(self.SerializedRecommend(request))
 
     def BatchRecommend(self, batch: pb.BatchRecommendRequest) -> pb.BatchRecommendResponse:
+        return pb.BatchRecommendResponse.FromString(self.SerializedBatchRecommend(batch))
+
+    def SerializedRecommend(self, request: pb.RecommendRequest) -> bytes:
+        page = page_of(request, 10)
+        return _answer(self._served(page), request, page, None)
+
+    def SerializedBatchRecommend(self, batch: pb.BatchRecommendRequest) -> bytes:
         requests = limited(batch.requests[:], "requests", MAX_BATCH)
         wanted = sum(request.page_size or 10 for request in requests)
         explained = any(request.explain for request in requests)
         if wanted > (limit := MAX_EXPLAINED_INVESTORS if explained else MAX_BATCH_INVESTORS):
             raise BadInput(f"the batch asks for {wanted:,} investors, and the limit is {limit:,}")
-        served, response = self._versions.current(), pb.BatchRecommendResponse()
+        served, answers = self._versions.current(), []
         suggester = served.suggester()
         for number, request in enumerate(requests):
             try:
                 if request.page_token:
                     raise BadInput("a batch gives first pages only; send page tokens to Recommend")
                 page = page_of(request, 10)
-                _answer(served, request, page, response.responses.add(), suggester)
+                answers.append(wire.in_batch(_answer(served, request, page, suggester)))
             except (BadInput, NotFound, Refused) as error:
                 raise type(error)(f"requests[{number}]: {error}") from None
-        return response
+        return b"".join(answers)
 
     def RankInvestors(self, request: pb.RankInvestorsRequest) -> pb.RankInvestorsResponse:
         queries = limited(request.queries, "queries", MAX_BATCH)
@@ -114,20 +118,17 @@ class Scorer:
 
 
 def _answer(
-    served: Served,
-    request: pb.RecommendRequest,
-    page: Page,
-    response: pb.RecommendResponse,
-    suggester: Suggester | None,
-) -> None:
-    """Fill in the response to one request. A batch shares a suggester, and so its budget."""
+    served: Served, request: pb.RecommendRequest, page: Page, suggester: Suggester | None
+) -> bytes:
+    """The response to one request. A batch shares a suggester, and so its budget."""
     question = question_of(request)
     shortlist = recommend(served, question, page.offset, page.offset + page.size)
-    responses.add_shortlist(response, served, shortlist, question.explain)
-    response.next_page_token = page.next_token(served.version, shortlist.more)
-    if shortlist.query.unknown:
-        suggester = suggester or served.suggester()
-        for unknown in shortlist.query.unknown:
-            responses.add_unknown(response, served, unknown, suggester)
-        metrics.UNKNOWN_TAGS.inc(len(response.unknown_tags))
-    responses.add_notes(response, served, shortlist)
+    token = page.next_token(served.version, shortlist.more)
+    response = responses.serialized(served, shortlist, question.explain, token)
+    if not shortlist.query.unknown:
+        return response
+    ignored = responses.unknown_names(
+        served.events, shortlist.query.unknown, suggester or served.suggester()
+    )
+    metrics.UNKNOWN_TAGS.inc(len(ignored.unknown_tags))
+    return ignored.SerializeToString() + response

@@ -8,7 +8,7 @@ from functools import lru_cache
 from struct import Struct
 from typing import Any
 
-from firstcheck.v1.scorer_pb2 import RankedInvestor, RecommendResponse
+from firstcheck.v1.scorer_pb2 import BatchRecommendResponse, RankedInvestor, RecommendResponse
 from firstcheck_index.arrays import Floats
 
 _DOUBLE, _WITH_LENGTH = 1, 2
@@ -31,6 +31,17 @@ def opening(fields: bytes) -> bytes:
     return frame + fields + _SCORE
 
 
+def next_page_token(token: str) -> bytes:
+    return _frame(RecommendResponse.NEXT_PAGE_TOKEN_FIELD_NUMBER, len(token)) + token.encode(
+        "ascii"
+    )
+
+
+def in_batch(response: bytes) -> bytes:
+    """A whole response, as a piece of a `BatchRecommendResponse`."""
+    return _frame(BatchRecommendResponse.RESPONSES_FIELD_NUMBER, len(response)) + response
+
+
 def term_scores(parts: Floats) -> list[bytes]:
     """Each investor's `term_scores`, from an array of investor by term."""
     doubles, size = parts.astype("<f8", copy=False).tobytes(), 8 * parts.shape[1]
@@ -46,6 +57,13 @@ def _frame(number: int, length: int) -> bytes:
         frame.append(length & 0x7F | 0x80)
         length >>= 7
     return bytes([*frame, length])
+
+
+@lru_cache(maxsize=256)
+def about(model: str, log_odds: bool, version: str, no_known_tag: bool) -> bytes:
+    return of_response(
+        model=model, log_odds=log_odds, index_version=version, no_known_tag=no_known_tag
+    )
 
 
 @lru_cache(maxsize=16_384)
