@@ -11,7 +11,7 @@ from lightfm import LightFM
 from scipy.sparse import coo_matrix, csr_matrix, hstack
 
 from firstcheck_index.arrays import Floats, row_shares
-from firstcheck_index.attributes.definitions import TAG
+from firstcheck_index.attributes.definitions import AMOUNT, CURRENCY, TAG
 from firstcheck_index.evaluation.replay import place
 from firstcheck_index.evaluation.scenarios import tags_only
 from firstcheck_index.events.split import cutoff_day, split_at
@@ -25,9 +25,12 @@ class Settings(NamedTuple):
     epochs: int
     l2: float
     half_life: float
+    sized: bool = True
+    """Whether it uses a round's size and currency."""
 
 
-GRID = [Settings(*point) for point in product((32, 64), (5, 15), (1e-6, 1e-4), (1, 3, FOREVER))]
+_CHOICES = product((32, 64), (2, 5, 15), (1e-6, 1e-4), (1, 3, FOREVER), (True, False))
+GRID = [Settings(*point) for point in _CHOICES]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +70,13 @@ def fit(events: Events, settings: Settings, seed: int, only_tags: bool = False) 
     """A LightFM user is a round, since stage and size belong to the round. Items are investors."""
     if only_tags:
         events = reduce(Events.without, events.attributes.keys() - {TAG.name}, events)
-    history, first = History(events), np.unique(events.round, return_index=True)[1]
+    elif not settings.sized:
+        events = events.without(AMOUNT.name).without(CURRENCY.name)
+    first = np.unique(events.round, return_index=True)[1]
     blocks: list[Any] = [csr_matrix(np.ones((len(first), 1)))]
     blocks += [row_shares(events.deal_values(name)[first]) for name in _used(events)]
     where, every = (events.round, events.investor), np.ones(len(events))
+    decay = 0.5 ** (History(events).age / settings.half_life)
     model = LightFM(
         settings.factors,
         loss="warp",
@@ -81,7 +87,7 @@ def fit(events: Events, settings: Settings, seed: int, only_tags: bool = False) 
     model.fit(
         coo_matrix((every, where)),
         user_features=csr_matrix(hstack(blocks), dtype=np.float32),
-        sample_weight=coo_matrix((history.weights(settings.half_life, every), where)),
+        sample_weight=coo_matrix((decay, where)),
         epochs=settings.epochs,
     )
     return Peer(events, model)
@@ -96,4 +102,4 @@ def tune(events: Events, only_tags: bool = False) -> Settings:
         scores = fit(split.train, settings, 0, only_tags).scores(split.targets)
         return float(place(scores, split).ranks.mean())
 
-    return min(GRID, key=mean_rank)
+    return min((point for point in GRID if point.sized or not only_tags), key=mean_rank)
