@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from firstcheck.v1 import evaluation_pb2 as pb
+from firstcheck_services.wording import counted
 
 ENOUGH_STARTUPS = 30
 """Resampling fewer gives intervals that are too narrow, so no lead is called clear."""
@@ -19,7 +20,7 @@ _OPENINGS: dict[int, str] = {
 def verdict(evaluation: pb.Evaluation) -> str:
     """One sentence: which model is best, by how much, and whether the data is enough to tell."""
     count, splits = evaluation.overall.targets, len(evaluation.splits)
-    startups = f"{'only ' * (count < ENOUGH_STARTUPS)}{count:,} new startup{'s' * (count != 1)}"
+    startups = "only " * (count < ENOUGH_STARTUPS) + counted(count, "new startup")
     if splits > 1:
         startups += f" from {splits} splits"
     return f"{_OPENINGS[evaluation.scenario].format(startups)}, {_judgement(evaluation.overall)}."

@@ -7,7 +7,7 @@ from firstcheck_index.attributes.definitions import PITCH
 from firstcheck_index.events.table import Events
 from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey
 from firstcheck_index.startup import Unknown
-from firstcheck_services.scorer.wording import counted, listed
+from firstcheck_services.wording import counted, listed
 
 if TYPE_CHECKING:
     from firstcheck_services.scorer.recommend import Shortlist

@@ -15,7 +15,7 @@ from firstcheck_index.records import Record
 from firstcheck_index.scoring import RowKey
 from firstcheck_services.scorer import wire
 from firstcheck_services.scorer.reasons import evidence_of
-from firstcheck_services.scorer.wording import counted
+from firstcheck_services.wording import counted
 
 _INVESTORS_A_TERM = 1_024
 

@@ -7,7 +7,7 @@ from firstcheck_index.events.days import UNDATED, to_date
 from firstcheck_index.events.table import Events
 from firstcheck_index.records import Record, Tally
 from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey, Terms
-from firstcheck_services.scorer.wording import counted, listed
+from firstcheck_services.wording import counted, listed
 
 _MOST_SECTORS = 3
 _NEARLY_ALL = 0.7

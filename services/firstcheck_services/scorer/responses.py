@@ -16,7 +16,7 @@ from firstcheck_services.scorer.reasons import Reasons
 from firstcheck_services.scorer.recommend import Shortlist
 from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.suggestions import MAX_CANDIDATES, Suggester
-from firstcheck_services.scorer.wording import listed
+from firstcheck_services.wording import listed
 
 SIMILAR_COMPANIES = 3
 

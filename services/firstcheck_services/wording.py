@@ -1,4 +1,4 @@
-"""The small pieces of English that reasons, notes and facts share."""
+"""The small pieces of English that reasons, notes, facts and verdicts share."""
 
 from collections.abc import Sequence
 
