@@ -36,9 +36,15 @@ def row_of(matrix: Sparse, row: int) -> Ints:
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
 
 
+def entries_of(matrix: Sparse, row: int) -> tuple[Ints, NDArray[Any]]:
+    """One row's columns, and its values there."""
+    span = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    return matrix.indices[span], matrix.data[span]
+
+
 def dense_row(matrix: Sparse, row: int) -> NDArray[Any]:
     values = np.zeros(matrix.shape[1], matrix.dtype)
-    values[row_of(matrix, row)] = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+    values.put(*entries_of(matrix, row))
     return values
 
 

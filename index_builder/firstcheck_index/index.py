@@ -1,9 +1,10 @@
 """An index version: what it says about itself, its events, and a way to get each model's rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from firstcheck_index.arrays import Sparse
 from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
@@ -15,8 +16,8 @@ from firstcheck_index.trained import Trained
 class ModelInfo:
     layout: Layout
     notes: tuple[str, ...]
-    from_memory: Fetch
-    """Gives the rows that are not dense, which never needs Redis."""
+    sparse: Callable[[str], Sparse]
+    """Gives the sparse rows of a kind, which never needs Redis."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ def index_in_process(events: Events, models: Sequence[Model], origin: Origin) ->
         built_at=datetime.now(UTC).timestamp(),
         origin=origin,
         events=events,
-        models={model.name: ModelInfo(model.layout, model.notes, model.fetch) for model in trained},
+        models={
+            model.name: ModelInfo(model.layout, model.notes, model.sparse) for model in trained
+        },
         fetchers={model.name: model.fetch for model in trained},
         stored=False,
     )

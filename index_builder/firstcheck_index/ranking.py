@@ -13,7 +13,7 @@ from firstcheck_index.scoring import Values, add
 WHOLE = 16_384
 """Up to this many investors, adding whole rows is faster than pruning."""
 HEAD = 2_048
-BLOCK = 64
+BLOCK = 16
 _ARRAY_HEADERS = 700
 
 
@@ -21,8 +21,8 @@ class Row(NamedTuple):
     """A row laid out for `top`. The most active investors come first, and usually win."""
 
     values: Values
-    summary: Floats
-    """The first investors' values, and then the highest value in each block."""
+    summary: Values
+    """The first investors' values, and then for each block a value that none in it is above."""
     blocks: Values
     """The other investors' values, one block a line."""
 
@@ -33,20 +33,38 @@ class Row(NamedTuple):
 
 
 def lay_out(values: Values) -> Row:
+    head, blocks = _parted(values)
+    return Row(values, np.concatenate([head, blocks.max(axis=1)]) if len(blocks) else head, blocks)
+
+
+def scatter(size: int, investors: Ints, entries: Values, background: float = 0) -> Row:
+    """The row that has `background` for all but a few investors. It looks only at those."""
+    values = np.full(size, background, entries.dtype)
+    values[investors] = entries
+    head, blocks = _parted(values)
+    if not len(blocks):
+        return Row(values, head, blocks)
+    summary = np.full(len(head) + len(blocks), background, entries.dtype)
+    np.maximum.at(summary, len(head) + (investors - len(head)) // BLOCK, entries)
+    summary[: len(head)] = head  # Last, since its own entries have landed somewhere in it.
+    return Row(values, summary, blocks)
+
+
+def _parted(values: Values) -> tuple[Values, Values]:
+    """The first investors' values, and the others' in whole blocks."""
     size = len(values)
-    if size <= WHOLE:
-        values = values.astype(np.float32, copy=False)
-        return Row(values, values, values[:0])
-    head = HEAD + (size - HEAD) % BLOCK
-    blocks = values[head:].reshape(-1, BLOCK)
-    return Row(
-        values, np.concatenate([values[:head], blocks.max(axis=1)], dtype=np.float32), blocks
-    )
+    head = size if size <= WHOLE else HEAD + (size - HEAD) % BLOCK
+    return values[:head], values[head:].reshape(-1, BLOCK)
 
 
 def filter_row(allowed: Mask) -> Row:
     """A row that, added to the others, keeps all but the allowed investors out of `top`."""
     return lay_out(np.where(allowed, np.float32(0), np.float32(-np.inf)))
+
+
+def only_row(size: int, allowed: Ints) -> Row:
+    """The same row as `filter_row`, from the positions of the few who are allowed."""
+    return scatter(size, allowed, np.zeros(len(allowed), np.float32), -inf)
 
 
 def best(scores: Floats, count: int) -> Ints:

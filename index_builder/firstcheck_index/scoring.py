@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,8 +21,8 @@ Fetch: TypeAlias = Callable[[Sequence[RowKey]], list[Values]]
 
 PRIOR = "prior"
 COMMITTED = "committed"
-FIXED_POINT = 1 / 1024
-"""What 1 is worth in a 16-bit row. Log odds from -32 to 32 fit, in steps of 0.001."""
+LOG_ODDS_STEP = 1 / 16
+"""What 1 is worth in a blended model's rows. Log odds from -8 to 8 then fit in eight bits."""
 DAMPING = 2.0
 """With it, a second and a third tag add evidence, and ten count for only 2.5 times one."""
 DENSE_ENTRIES = 32_000_000
@@ -61,20 +60,24 @@ class Layout:
     """
     damping: float = DAMPING
     """See `damped`. With none, an attribute's rows count as their mean."""
+    unit: float = 1.0
+    """What 1 in a row is worth in a score."""
+    number_type: str = "float32"
+    prior_type: str = "float32"
+    """The prior is not rounded, so that it parts investors whose other rows tie."""
 
-    @property
-    def number_type(self) -> str:
-        return "int16" if self.blended else "float32"
-
-    @cached_property
-    def unit(self) -> float:
-        return FIXED_POINT if self.blended else 1.0
+    def type_of(self, kind: str) -> np.dtype[Any]:
+        """The stored number type of one kind of row."""
+        return np.dtype(self.prior_type if kind == PRIOR else self.number_type).newbyteorder("<")
 
     def is_dense(self, events: Events, key: RowKey) -> bool:
         kind, position = key
         if kind in (PRIOR, COMMITTED):
             return kind == PRIOR
         return not self.rare_below or bool(events.deals_at(kind)[position] >= self.rare_below)
+
+    def is_sparse(self, events: Events, key: RowKey) -> bool:
+        return key[0] in self.sparse and not self.is_dense(events, key)
 
     def dense_keys(self, events: Events) -> list[RowKey]:
         sizes = {PRIOR: 1} | {name: len(events.attributes[name].values) for name in self.attributes}

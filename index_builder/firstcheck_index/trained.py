@@ -32,7 +32,7 @@ class Trained:
         """The sparse rows of one of the kinds that have some."""
         if kind not in self._sparse:
             rows = self._make_sparse[kind]()
-            rounded = (self._stored(rows.data), rows.indices, rows.indptr)
+            rounded = (self._stored(kind, rows.data), rows.indices, rows.indptr)
             self._sparse[kind] = csr_array(rounded, shape=rows.shape)
         return self._sparse[kind]
 
@@ -43,7 +43,7 @@ class Trained:
             positions = [position for key_kind, position in keys if key_kind == kind]
             for start in range(0, len(positions), size):
                 block = np.array(positions[start : start + size])
-                rows = self._stored(self._fills[kind](block))
+                rows = self._stored(kind, self._fills[kind](block))
                 for position, row in zip(block.tolist(), rows, strict=True):
                     yield (kind, position), row
 
@@ -67,16 +67,16 @@ class Trained:
 
     def _picker(self, needed: Sequence[RowKey]) -> Fetch:
         """Gives any of the needed rows. Dense ones are filled now, and sparse ones when picked."""
-        layout = self.layout
-        dense = [k for k in needed if k[0] not in layout.sparse or layout.is_dense(self.events, k)]
+        dense = [key for key in needed if not self.layout.is_sparse(self.events, key)]
         rows = dict(self.stream(dense))
         return lambda keys: [
             rows[key] if key in rows else dense_row(self.sparse(key[0]), key[1]) for key in keys
         ]
 
-    def _stored(self, values: Floats) -> Values:
+    def _stored(self, kind: str, values: Floats) -> Values:
         if not np.isfinite(values).all():
             raise Refused(f"the model {self.name} produced a value that is not finite")
-        if self.layout.blended:
-            values = np.rint(values / self.layout.unit).clip(-32767, 32767)
-        return np.ascontiguousarray(values, self.layout.number_type)
+        number_type, values = self.layout.type_of(kind), values / self.layout.unit
+        if number_type.kind == "i":
+            values = np.rint(values).clip(np.iinfo(number_type).min, np.iinfo(number_type).max)
+        return np.ascontiguousarray(values, number_type)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from firstcheck_index.aliases import Aliases
@@ -69,13 +70,13 @@ def no_attributes(events: int) -> dict[str, AttributeData]:
     return {name: AttributeData.of(attribute, [], said) for name, attribute in BUILT_IN.items()}
 
 
-def pack_sparse(name: str, matrix: Sparse, number_type: str) -> Parts:
+def pack_sparse(name: str, matrix: Sparse, number_type: DTypeLike) -> Parts:
     yield f"{name}/data", matrix.data.astype(number_type).tobytes()
     yield f"{name}/indices", matrix.indices.astype("<i4").tobytes()
     yield f"{name}/indptr", matrix.indptr.astype("<i4").tobytes()
 
 
-def unpack_sparse(part: ReadPart, name: str, number_type: str, columns: int) -> Sparse:
+def unpack_sparse(part: ReadPart, name: str, number_type: DTypeLike, columns: int) -> Sparse:
     data = np.frombuffer(part(f"{name}/data"), number_type)
     indices, starts = (np.frombuffer(part(f"{name}/{n}"), "<i4") for n in ("indices", "indptr"))
     return csr_array((data, indices, starts), shape=(len(starts) - 1, columns))

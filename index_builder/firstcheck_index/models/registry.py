@@ -1,10 +1,8 @@
 """Model names, and the MODEL strings that users type: NAME or NAME:key=value,..."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-
-import numpy as np
 
 from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.errors import BadInput
@@ -13,7 +11,7 @@ from firstcheck_index.models import baselines
 from firstcheck_index.models.blend.model import blend
 from firstcheck_index.models.diffusion import PAPER_BEST, diffusion
 from firstcheck_index.models.rows import Rows
-from firstcheck_index.scoring import Layout, rare_below
+from firstcheck_index.scoring import LOG_ODDS_STEP, Layout, rare_below
 
 MAX_REACH = 50
 DEFAULT_MODEL = "blend"
@@ -35,12 +33,13 @@ class Model:
         """Its dense rows, which are known before any training."""
         used = events.attributes if self.blended else [TAG.name] * self.uses_tags
         names = tuple(name for name in used if events.attributes[name].has_rows)
-        return Layout(names, self.blended, rare_below=rare_below(events, names, self.blended))
+        layout = Layout(names, self.blended, rare_below=rare_below(events, names, self.blended))
+        return replace(layout, unit=LOG_ODDS_STEP, number_type="int8") if self.blended else layout
 
     def dense_bytes(self, events: Events) -> int:
         layout = self.layout(events)
-        row_bytes = len(events.investors) * np.dtype(layout.number_type).itemsize
-        return len(layout.dense_keys(events)) * row_bytes
+        an_investor = sum(layout.type_of(kind).itemsize for kind, _ in layout.dense_keys(events))
+        return len(events.investors) * an_investor
 
 
 _WITHOUT_PARAMETERS = {

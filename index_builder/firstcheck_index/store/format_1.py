@@ -1,7 +1,7 @@
 """The migration of a format 1 version, which happens in memory each time that one is opened.
 
-Its rows and their keys are as in format 2, so nothing in Redis changes. It had tags, a stage and a
-region, and no ids.
+Its keys are as in format 2, so nothing in Redis changes. It had tags, a stage and a region, no ids,
+and 16-bit rows for blend.
 """
 
 import json
@@ -27,6 +27,9 @@ def upgrade_manifest(manifest: dict[str, Any]) -> None:
             "blended": model["blended"],
             "sparse": [kind for kind in model["kinds"] if kind == "committed"],
             "damping": 0.0,  # Its weights were fitted to the plain mean of the tag rows.
+            "unit": 1 / 1024 if model["blended"] else 1.0,
+            "number_type": model["number_type"],
+            "prior_type": model["number_type"],
         }
 
 

@@ -3,27 +3,26 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from functools import cache, partial
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from firstcheck_index.arrays import dense_row
+from firstcheck_index.arrays import Sparse
 from firstcheck_index.events import packing
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Index, ModelInfo, Origin
-from firstcheck_index.models.registry import Model, parse_model
+from firstcheck_index.models.registry import Model
 from firstcheck_index.progress import Progress
-from firstcheck_index.scoring import Fetch, Layout, RowKey, Values
+from firstcheck_index.scoring import Layout, RowKey, Values
 from firstcheck_index.store import format_1
 from firstcheck_index.store.catalog import Entry, check_format
 from firstcheck_index.store.store import Store
 from firstcheck_index.trained import Trained
 
 FORMAT = 2
-_SPARSE_TYPE = "<i2"
 
 
 def write_version(
@@ -42,17 +41,16 @@ def write_version(
         trained = Trained(model, events)
         trained.check()
         keys = trained.layout.dense_keys(events)
-        rows = ((_row_name(model.name, key), _little(row)) for key, row in trained.stream(keys))
+        rows = ((_row_name(model.name, key), row.tobytes()) for key, row in trained.stream(keys))
         for done, (_, size) in enumerate(store.write(version, rows), start=1):
             progress(f"Writing {model.name}", done, len(keys))
             row_bytes += size
         for kind in trained.layout.sparse:
             matrix = trained.sparse(kind)
-            parts = packing.pack_sparse(f"{model.name}/{kind}", matrix, _SPARSE_TYPE)
+            parts = packing.pack_sparse(f"{model.name}/{kind}", matrix, matrix.dtype)
             sizes.update(store.write(version, parts))
         described[model.name] = {
             "layout": asdict(trained.layout),
-            "number_type": trained.layout.number_type,
             "notes": trained.notes,
             "rows": {kind: [at for _, at in own] for kind, own in groupby(keys, itemgetter(0))},
         }
@@ -97,7 +95,7 @@ class StoredVersion:
         events = self.events()
         models = {
             name: ModelInfo(
-                Layout(**model["layout"]), tuple(model["notes"]), self._from_memory(name, events)
+                self._layout(name), tuple(model["notes"]), self._sparse(name).__getitem__
             )
             for name, model in self._manifest["models"].items()
         }
@@ -123,23 +121,26 @@ class StoredVersion:
     def _part(self, name: str) -> bytes:
         return next(self._read([(name, self._manifest["parts"][name])]))
 
-    def _rows(self, model: str, keys: Sequence[RowKey]) -> Iterator[Values]:
-        dtype = np.dtype(self._manifest["models"][model]["number_type"]).newbyteorder("<")
-        size = self._manifest["investors"] * dtype.itemsize
-        parts = self._read([(_row_name(model, key), size) for key in keys])
-        return (np.frombuffer(part, dtype) for part in parts)
+    def _layout(self, model: str) -> Layout:
+        return Layout(**self._manifest["models"][model]["layout"])
 
-    def _from_memory(self, model: str, events: Events) -> Fetch:
-        layout = Layout(**self._manifest["models"][model]["layout"])
-        if not layout.blended:
-            trained = cache(lambda: Trained(parse_model(model), events))
-            return lambda keys: trained().fetch(keys)
-        investors = len(events.investors)
-        sparse = {
-            kind: packing.unpack_sparse(self._part, f"{model}/{kind}", _SPARSE_TYPE, investors)
+    def _rows(self, model: str, keys: Sequence[RowKey]) -> Iterator[Values]:
+        layout, investors = self._layout(model), self._manifest["investors"]
+        types = [layout.type_of(kind) for kind, _ in keys]
+        names = [_row_name(model, key) for key in keys]
+        parts = self._read(
+            [(name, investors * it.itemsize) for name, it in zip(names, types, strict=True)]
+        )
+        return map(np.frombuffer, parts, types)
+
+    def _sparse(self, model: str) -> dict[str, Sparse]:
+        layout, investors = self._layout(model), self._manifest["investors"]
+        return {
+            kind: packing.unpack_sparse(
+                self._part, f"{model}/{kind}", layout.type_of(kind), investors
+            )
             for kind in layout.sparse
         }
-        return lambda keys: [dense_row(sparse[kind], position) for kind, position in keys]
 
     def _fetch(self, model: str, keys: Sequence[RowKey]) -> list[Values]:
         return list(self._rows(model, keys))
@@ -147,7 +148,3 @@ class StoredVersion:
 
 def _row_name(model: str, key: RowKey) -> str:
     return f"{model}/{key[0]}/{key[1]}"
-
-
-def _little(row: Values) -> bytes:
-    return row.astype(row.dtype.newbyteorder("<"), copy=False).tobytes()

@@ -10,12 +10,13 @@ from firstcheck_index.attributes.places.gazetteer import country_named, name_of
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.events.days import parse_date, to_day
 from firstcheck_index.portfolios import Portfolios
-from firstcheck_index.ranking import Row, filter_row, lay_out
+from firstcheck_index.ranking import Row, filter_row, only_row
 from firstcheck_index.startup import Query, Unknown
 from firstcheck_index.vocabulary import Vocabulary
 from firstcheck_services.scorer.cache import CachedRows, RowCache
 
 _MAX_CACHED = 256
+_NOBODY = np.zeros(0, np.intp)
 
 
 class Filters(NamedTuple):
@@ -137,12 +138,9 @@ class FilterRows:
             self._cache.put(self.cached, conditions, row)
         return row
 
-    def only(self, groups: Sequence[Ints | list[int]]) -> Row:
+    def only(self, groups: Sequence[Ints]) -> Row:
         """The row that lets only the investors in some groups through."""
-        values = np.full(len(self._portfolios.deals), -np.inf, np.float32)
-        for investors in groups:
-            values.put(investors, 0)
-        return lay_out(values)
+        return only_row(len(self._portfolios.deals), np.concatenate([_NOBODY, *groups]))
 
 
 def _country(text: str) -> str:

@@ -79,9 +79,8 @@ def _filter(served: Served, question: Question, query: Query) -> tuple[list[Row]
     if not filters.only_investors:
         return masks, []
     only = each(served.events, "investor", filters.only_investors, query.unknown)
-    return [*masks, served.filters.only([only])], np.intersect1d(
-        only, served.filters.inactive
-    ).tolist()
+    inactive = np.intersect1d(only, served.filters.inactive).tolist()
+    return [*masks, served.filters.only([np.array(only, np.intp)])], inactive
 
 
 def _left_out(served: Served, question: Question, query: Query) -> set[int]:

@@ -1,15 +1,17 @@
 """One index version, loaded and ready to answer."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from math import inf
 
+from firstcheck_index.arrays import entries_of
 from firstcheck_index.errors import NotFound
 from firstcheck_index.index import Index
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.portfolios import Portfolios
-from firstcheck_index.ranking import Row, lay_out
+from firstcheck_index.ranking import Row, lay_out, scatter
 from firstcheck_index.scoring import PRIOR, RowKey
+from firstcheck_index.trained import Trained
 from firstcheck_services import metrics
 from firstcheck_services.scorer.cache import CachedRows, RowCache
 from firstcheck_services.scorer.filters import FilterRows
@@ -26,7 +28,7 @@ class ServedModel:
         self.needs: dict[RowKey, float] = {(PRIOR, 0): inf}
         """How much each row that is worth keeping is needed. Any other is the first to go."""
         self._events = index.events
-        self._fetch, self._from_memory = index.fetchers[name], index.models[name].from_memory
+        self._fetch, self._sparse = index.fetchers[name], index.models[name].sparse
         self._cache = cache
 
     def rows(self, keys: Sequence[RowKey]) -> list[Row]:
@@ -34,23 +36,33 @@ class ServedModel:
         try:
             return [cached[key] for key in keys]
         except KeyError:
-            found = {key: row for key in keys if (row := cached.get(key))}
-            missing = [key for key in keys if key not in found]
-            metrics.CACHE_MISSES.inc(len(missing))
-            found |= self.load(missing)
+            found = {key: row for key in keys if (row := cached.get(key) or self._scatter(key))}
+            if missing := [key for key in keys if key not in found]:
+                metrics.CACHE_MISSES.inc(len(missing))
+                found |= self.load(missing)
             return [found[key] for key in keys]
 
     def load(self, keys: Sequence[RowKey]) -> dict[RowKey, Row]:
-        rows: dict[RowKey, Row] = {}
-        dense = [key for key in keys if self.layout.is_dense(self._events, key)]
-        others = [key for key in keys if key not in dense]
-        for some, fetch in ((dense, self._fetch), (others, self._from_memory)):
-            if some:
-                rows.update(zip(some, map(lay_out, fetch(some)), strict=True))
+        """Fetch rows into the cache. Those that are too rare to be stored are computed."""
+        stored = [key for key in keys if self.layout.is_dense(self._events, key)]
+        rare = [key for key in keys if key not in stored]
+        values = dict(zip(stored, self._fetch(stored), strict=True)) if stored else {}
+        values |= self._trained.stream(rare) if rare else ()
+        rows = {key: lay_out(own) for key, own in values.items()}
         for key, row in rows.items():
             self._cache.put(self.cached, key, row, self.needs.get(key, 0))
         metrics.CACHE_BYTES.set(self._cache.used)
         return rows
+
+    def _scatter(self, key: RowKey) -> Row | None:
+        """A sparse row is quick to lay out, so it is not kept."""
+        if not self.layout.is_sparse(self._events, key):
+            return None
+        return scatter(len(self._events.investors), *entries_of(self._sparse(key[0]), key[1]))
+
+    @cached_property
+    def _trained(self) -> Trained:
+        return Trained(parse_model(self.name), self._events)
 
 
 class Served:
