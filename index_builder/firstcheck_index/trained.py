@@ -13,6 +13,7 @@ from firstcheck_index.models.registry import Model
 from firstcheck_index.models.rows import Fill, block_size
 from firstcheck_index.scoring import PRIOR, Fetch, RowKey, Values, add, terms_of
 from firstcheck_index.startup import Startup, resolve
+from firstcheck_index.threads import in_threads
 
 
 class Trained:
@@ -37,15 +38,17 @@ class Trained:
         return self._sparse[kind]
 
     def stream(self, keys: Sequence[RowKey]) -> Iterator[tuple[RowKey, Values]]:
-        """Dense rows, kind by kind, holding one block of them at a time."""
-        size = block_size(self.events)
+        """Dense rows, kind by kind, holding only a few blocks of them at a time."""
+        size, blocks = block_size(self.events), []
         for kind in dict.fromkeys(kind for kind, _ in keys):
-            positions = [position for key_kind, position in keys if key_kind == kind]
-            for start in range(0, len(positions), size):
-                block = np.array(positions[start : start + size])
-                rows = self._stored(kind, self._fills[kind](block))
-                for position, row in zip(block.tolist(), rows, strict=True):
-                    yield (kind, position), row
+            own = [key for key in keys if key[0] == kind]
+            blocks += [own[start : start + size] for start in range(0, len(own), size)]
+        for block, rows in zip(blocks, in_threads(self._fill, blocks), strict=True):
+            yield from zip(block, rows, strict=True)
+
+    def _fill(self, block: Sequence[RowKey]) -> Values:
+        kind, positions = block[0][0], np.array([position for _, position in block])
+        return self._stored(kind, self._fills[kind](positions))
 
     def check(self) -> None:
         """Refuse a model that would give every investor the same score for every tag."""

@@ -71,6 +71,6 @@ class Activity:
         }
         self._always = np.ones(investors)
 
-    def signals(self, rows: Ints, columns: Columns = EVERYONE) -> Signals:
-        values = {name: signal[np.newaxis, columns] for name, signal in self._values.items()}
-        return ACTIVITY.stack(values, {ALWAYS: np.ones(1)}, {ALWAYS: self._always[columns]})
+    def signals(self, rows: Ints, sample: Columns = EVERYONE) -> Signals:
+        values = {name: signal[np.newaxis, sample] for name, signal in self._values.items()}
+        return ACTIVITY.stack(values, {ALWAYS: np.ones(1)}, {ALWAYS: self._always[sample]})

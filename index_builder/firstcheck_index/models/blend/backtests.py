@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,10 +17,10 @@ from firstcheck_index.models.blend.affinity import Affinity, rare_kind
 from firstcheck_index.models.blend.fitting import Asked, Entries, Examples, Weights
 from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.partners import Partners
-from firstcheck_index.models.blend.signals import Signals, Source, SparseSource
-from firstcheck_index.models.rows import block_size
+from firstcheck_index.models.blend.signals import Source, SparseSource
 from firstcheck_index.scoring import COMMITTED, DAMPING, PRIOR, damped
 from firstcheck_index.startup import Startup, resolve
+from firstcheck_index.threads import in_threads
 
 MAX_BACKTESTS = 10
 MAX_PAIRS = 10_000
@@ -124,13 +125,14 @@ def _rows_for(
 ) -> tuple[dict[str, Asked], dict[str, Entries]]:
     """The dense and the sparse rows that some queries ask for, with their signals for a sample."""
     events = history.events
-    asked = {PRIOR: _asked(_shares([{0: 1.0}] * len(queries), 1), Activity(history), sample, 1)}
+    asked = {PRIOR: _asked(_shares([{0: 1.0}] * len(queries), 1), Activity(history), sample)}
     entries = {}
-    for name in sorted({name for query in queries for name in query}):
-        is_common, source = events.deals_at(name) >= least, Affinity(history, name)
+    names = sorted({name for query in queries for name in query})
+    for name, source in zip(names, in_threads(partial(Affinity, history), names), strict=True):
+        is_common = events.deals_at(name) >= least
         shares = _shares([query.get(name, {}) for query in queries], len(is_common))
         if (common := _in_columns(shares, is_common)).nnz:
-            asked[name] = _asked(common, source, sample, block_size(events))
+            asked[name] = _asked(common, source, sample)
         if (rare := _in_columns(shares, ~is_common)).nnz:
             entries[rare_kind(name)] = _entries(rare, source, sample)
     return asked, entries
@@ -150,11 +152,9 @@ def _in_columns(matrix: Sparse, keep: Mask) -> Sparse:
     return kept
 
 
-def _asked(shares: Sparse, source: Source, sample: Ints, block: int) -> Asked:
+def _asked(shares: Sparse, source: Source, sample: Ints) -> Asked:
     used, queries = used_columns(shares)
-    blocks = (np.array(used[at : at + block]) for at in range(0, len(used), block))
-    values, row_gates, gates = zip(*(source.signals(rows, sample) for rows in blocks), strict=True)
-    return Asked(queries, Signals(np.concatenate(values), np.concatenate(row_gates), gates[0]))
+    return Asked(queries, source.signals(np.array(used), sample))
 
 
 def _entries(shares: Sparse, source: SparseSource, sample: Ints) -> Entries:

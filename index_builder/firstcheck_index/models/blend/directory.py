@@ -37,12 +37,12 @@ class Directory:
         if TYPE_LIFT in self._names:
             found[TYPE_LIFT] = self._lift[rows][:, self._type[columns]]
         if BASED_HERE in self._names:
-            found[BASED_HERE] = self._homes[rows].toarray()[:, columns]
+            found[BASED_HERE] = self._homes[columns][:, rows].toarray().T
         return found
 
 
 def _homes(events: Events, attribute: str) -> Sparse:
-    """Value by investor: 1 where the investor's own facts have the value."""
+    """Investor by value: 1 where the investor's own facts have the value."""
     data, facts = events.attributes[attribute], events.investors.facts
     parts = zip(
         *(facts[fact] for fact in data.attribute.investor_facts if fact in facts), strict=True
@@ -50,4 +50,4 @@ def _homes(events: Events, attribute: str) -> Sparse:
     homes = [data.understand(", ".join(filter(None, own))).weights for own in parts]
     values = np.array([value for home in homes for value in home], np.int32)
     investors = np.repeat(np.arange(len(homes)), [len(home) for home in homes])
-    return counts(values, investors, (len(data.values), len(homes)))
+    return counts(investors, values, (len(homes), len(data.values)))

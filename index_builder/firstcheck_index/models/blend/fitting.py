@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.optimize import minimize
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
 from firstcheck_index.models.blend.signals import Signals, combine
+from firstcheck_index.threads import in_threads
 
 Weights: TypeAlias = dict[str, Floats]
 PULL = 6.0
@@ -74,8 +76,7 @@ def fit(backtests: Sequence[Examples], plain: Weights) -> Weights:
         shift = whiten @ point
         weights = _shaped(start + shift, plain)
         loss, gradient = shift @ (pull * shift) / 2, pull * shift
-        for examples in backtests:
-            own_loss, own_gradient = _loss(examples, weights)
+        for own_loss, own_gradient in in_threads(partial(_loss, weights=weights), backtests):
             loss += own_loss
             gradient += _flat(own_gradient)
         return float(loss / pairs), whiten.T @ gradient / pairs
@@ -100,8 +101,9 @@ def _loss(examples: Examples, weights: Weights) -> tuple[float, Weights]:
     residual[examples.startup, examples.investor] -= 1
     gradient: Weights = {kind: np.zeros_like(values) for kind, values in weights.items()}
     for kind, (queries, (values, row_gates, investor_gates)) in examples.asked.items():
-        by_row = ((queries.T @ residual)[:, np.newaxis] * investor_gates) @ values.swapaxes(1, 2)
-        gradient[kind] = np.einsum("ra,rbs->abs", row_gates, by_row)
+        of_rows = queries.T @ residual
+        by_gate = [np.vecdot((of_rows * gate)[:, np.newaxis], values) for gate in investor_gates]
+        gradient[kind] = np.einsum("ra,brs->abs", row_gates, by_gate)
     for kind, (startup, investor, gated) in examples.entries.items():
         gradient[kind] = (residual[startup, investor] @ gated).reshape(weights[kind].shape)
     return float(loss), gradient

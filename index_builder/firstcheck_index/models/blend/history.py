@@ -1,11 +1,12 @@
 """Deals, weighted by how much they say about an investor's next new company."""
 
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Floats, Mask, Sparse, row_shares
+from firstcheck_index.arrays import Floats, Ints, Mask, Sparse, counts
 from firstcheck_index.attributes.definitions import STAGE
 from firstcheck_index.events.days import YEAR
 from firstcheck_index.events.exits import after_listing, at_exit
@@ -34,6 +35,8 @@ class History:
         self._at_exit = at_exit(events)
         self.funding: Mask = ~(self._at_exit | after_listing(events))
         """The deal funds a private company. Only such deals count."""
+        shape = (len(events.investors), len(events))
+        self._own_events = counts(events.investor, np.arange(len(events)), shape)
 
     def weights(self, half_life: float = HALF_LIFE, base: Floats | Mask | None = None) -> Floats:
         """Each deal's weight. By default a first round counts fully, and a follow-on little."""
@@ -52,17 +55,40 @@ class History:
         return self.funding | self._at_exit if attribute == STAGE.name else self.funding
 
     def deals_by(self, values: Sparse, counted: Mask, half_life: float = HALF_LIFE) -> Sparse:
-        """Value by investor: the weighted number of deals there. `values` is event by value."""
-        events, weights = self.events, self._weights(half_life, self._relevance, counted)
-        return (csr_array((weights, (events.investor, np.arange(len(events))))) @ values).T.tocsr()
+        """Investor by value: the weighted number of deals there. `values` is event by value."""
+        own, weights = self._own_events, self._weights(half_life, self._relevance, counted)
+        weighted: Sparse = csr_array((weights[own.indices], own.indices, own.indptr), own.shape)
+        return weighted @ values
 
     @cached_property
-    def via_companies(self) -> tuple[Sparse, Sparse]:
+    def via_companies(self) -> "RoundTrip":
         events = self.events
-        return round_trip(csr_array((self.weights(), (events.investor, events.company))))
+        links = csr_array((self.weights(), (events.company, events.investor)))
+        # In the order of their least active backers, a trip reads memory nearly in sequence.
+        order = np.maximum.reduceat(links.indices, links.indptr[:-1]).argsort(kind="stable")
+        return RoundTrip.along(links[order].T)
 
 
-def round_trip(links: Sparse) -> tuple[Sparse, Sparse]:
-    """The ProbS flows from investors along investor-by-something links, and back again."""
-    out, back = row_shares(links).T.tocsr(), row_shares(links.T.tocsr()).T.tocsr()
-    return out.astype(np.float32), back.astype(np.float32)
+class RoundTrip(NamedTuple):
+    """The ProbS flows from investors along some links, and back again."""
+
+    out: Any
+    back: Any
+
+    @staticmethod
+    def along(links: Any) -> "RoundTrip":
+        """`links` is investor by something. Both flows keep its sparse format, and so its order."""
+        cells = links.tocoo(copy=False)
+
+        def shares(source: Ints) -> Any:
+            weights = (links.data / np.bincount(source, links.data)[source]).astype(np.float32)
+            return type(links)((weights, links.indices, links.indptr), links.shape)
+
+        return RoundTrip(shares(cells.row).T, shares(cells.col))
+
+    def __call__(self, start: Floats) -> Floats:
+        """Where values end up. Both they and the result are investor by row."""
+        return np.asarray(self.back @ (self.out @ start))
+
+    def ending_at(self, investors: Ints) -> "RoundTrip":
+        return RoundTrip(self.out, self.back[investors])

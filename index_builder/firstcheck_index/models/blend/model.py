@@ -16,6 +16,7 @@ from firstcheck_index.models.blend.partners import PARTNERS, Partners
 from firstcheck_index.models.blend.signals import combine
 from firstcheck_index.models.rows import Fill, Rows
 from firstcheck_index.scoring import COMMITTED, PRIOR, rare_below
+from firstcheck_index.threads import in_threads
 
 MIN_PAIRS = 50
 
@@ -51,15 +52,17 @@ def blend(events: Events) -> Rows:
     share = history.deals() / history.deals().sum()
 
     def fill(source: Affinity, own: Floats, positions: Ints) -> Floats:
-        rows = combine(own, source.signals(positions))
-        return np.asarray(rows - (rows * share).sum(axis=1, keepdims=True))
+        rows = source.rows(own, positions)
+        for row in rows:
+            row -= (row * share).sum()
+        return rows
 
     def rare_rows(name: str) -> Sparse:
         links = sources[name].links(rare[name])
         shape = (len(events.attributes[name].values), len(events.investors))
         return links._replace(row=rare[name][links.row]).combined(weights[rare_kind(name)], shape)
 
-    sources = {name: Affinity(history, name) for name in used}
+    sources = dict(zip(used, in_threads(partial(Affinity, history), used), strict=True))
     fills: dict[str, Fill] = {name: partial(fill, sources[name], weights[name]) for name in used}
     sparse: dict[str, Callable[[], Sparse]] = {
         n: partial(rare_rows, n) for n in used if len(rare[n])

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array, vstack
 from firstcheck_index.arrays import Floats, Ints, Sparse, binary, counts
 from firstcheck_index.models.blend.history import FOREVER, History
 from firstcheck_index.models.blend.signals import ALWAYS, Links, SignalTable, size_gate
+from firstcheck_index.threads import in_threads
 
 PARTNERS = SignalTable(
     {
@@ -42,11 +43,11 @@ class Partners:
         investors = len(self._deals)
         links = (self._companies @ self._backed_by.sum(axis=1)).cumsum()
         edges = np.searchsorted(links, np.arange(_BLOCK_LINKS, links[-1], _BLOCK_LINKS))
-        blocks = [
-            self.links(block).combined(weights, (len(block), investors))
-            for block in np.split(np.arange(investors), edges)
-        ]
-        return vstack(blocks, format="csr")
+
+        def fill(block: Ints) -> Sparse:
+            return self.links(block).combined(weights, (len(block), investors))
+
+        return vstack(list(in_threads(fill, np.split(np.arange(investors), edges))), format="csr")
 
     def _gates(self, investors: Ints) -> dict[str, Floats]:
         return {ALWAYS: np.ones(len(investors)), "size": self._size[investors]}

@@ -85,7 +85,7 @@ class Links(NamedTuple):
 class Source(Protocol):
     """What gives the signals of one kind of dense row."""
 
-    def signals(self, rows: Ints, columns: Ints) -> Signals: ...
+    def signals(self, rows: Ints, sample: Ints) -> Signals: ...
 
 
 class SparseSource(Protocol):
@@ -97,7 +97,7 @@ class SparseSource(Protocol):
 def combine(weights: Floats, signals: Signals) -> Floats:
     """Row by investor, from weights shaped (row gate, investor gate, signal)."""
     by_row = (signals.row_gates[:, :, np.newaxis, np.newaxis] * weights).sum(axis=1)
-    return np.asarray(((by_row @ signals.values) * signals.investor_gates).sum(axis=1))
+    return np.asarray(np.einsum("rbi,bi->ri", by_row @ signals.values, signals.investor_gates))
 
 
 def centred(values: Floats, weights: Floats) -> Floats:

@@ -1,0 +1,28 @@
+"""Array work on several cores. NumPy and SciPy let go of the interpreter while they compute."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+THREADS = min(os.cpu_count() or 1, 4)
+"""Each holds a block of rows, so more would cost a large build gigabytes."""
+
+
+def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`. It works only a little ahead of its reader, so that results do not pile up.
+
+    >>> list(in_threads(abs, range(-3, 3)))
+    [3, 2, 1, 0, 1, 2]
+    """
+    with ThreadPoolExecutor(THREADS) as pool:
+        started: deque[Future[R]] = deque()
+        for item in items:
+            started.append(pool.submit(function, item))
+            if len(started) > THREADS:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
