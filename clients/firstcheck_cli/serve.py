@@ -69,12 +69,13 @@ def serve(
         port: The gRPC port. 0 picks a free one.
         http_port: Serve JSON and the web page here.
         workers: Processes: one per core.
-        cache_mb: Rows in each worker. 1400 if unset.
+        cache_mb: Rows in memory. 1400 if unset.
     """
     from firstcheck_services import logs
     from firstcheck_services.listener import Listener
     from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES
-    from firstcheck_services.server import FromEvents, FromRedis, Plan
+    from firstcheck_services.server import FromEvents, Plan
+    from firstcheck_services.sharing.loader import FromRedis
     from firstcheck_services.workers import run
 
     services = services or ["scorer"]

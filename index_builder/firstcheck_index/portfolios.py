@@ -5,6 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from firstcheck_index.arrays import Ints, Sparse, counts, row_of
+from firstcheck_index.attributes.places.gazetteer import country_named, name_of
+from firstcheck_index.categories import Category
 from firstcheck_index.events.table import Events
 
 
@@ -23,6 +25,14 @@ class Portfolios:
             events.company, events.investor, (len(events.companies), len(self.deals))
         )
         self.tag_sizes = np.bincount(events.company_tag.indices, minlength=len(events.tags))
+        facts = events.investors.facts
+        self.types = Category(facts.get("type", ()), _singular)
+        self.countries = Category(facts.get("country", ()), _country)
+        self.inactive = np.flatnonzero(np.array(facts.get("active", ()), object) == "no")
+
+    def complete(self) -> None:
+        """Build now what only some questions need."""
+        _ = self._sector_backers, self.events.now
 
     def events_of(self, investor: int) -> Ints:
         """Latest first."""
@@ -41,3 +51,11 @@ class Portfolios:
     def _sector_backers(self) -> Sparse:
         sector_company: Sparse = self.events.company_sector.T.tocsr()
         return sector_company @ self._backers
+
+
+def _singular(text: str) -> str:
+    return text.removesuffix("s")
+
+
+def _country(text: str) -> str:
+    return name_of(code) if (code := country_named(text)) else text

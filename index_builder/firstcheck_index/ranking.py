@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,10 +31,17 @@ class Row(NamedTuple):
         copied = self.summary.nbytes if len(self.blocks) else 0
         return self.values.nbytes + copied + _ARRAY_HEADERS
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled field by field, each view of the values would become a copy."""
+        return lay_out, (self.values, self.summary if len(self.blocks) else None)
 
-def lay_out(values: Values) -> Row:
+
+def lay_out(values: Values, summary: Values | None = None) -> Row:
+    """The row of some values. Its summary is made here, unless it is known."""
     head, blocks = _parted(values)
-    return Row(values, np.concatenate([head, blocks.max(axis=1)]) if len(blocks) else head, blocks)
+    if summary is None:
+        summary = np.concatenate([head, blocks.max(axis=1)]) if len(blocks) else values
+    return Row(values, summary, blocks)
 
 
 def scatter(size: int, investors: Ints, entries: Values, background: float = 0) -> Row:

@@ -28,15 +28,20 @@ class Search:
         self.vocabulary = vocabulary
         self.sizes = sizes
 
+    def complete(self) -> None:
+        """Build its tables now, and not when it is first used."""
+        self.vocabulary.complete()
+        _ = self._keys, self._initials
+
     def find(self, text: str, limit: int) -> list[int]:
         """The positions of the best matches, best first. An empty text gives the commonest."""
         words = spaced_key(text.replace("\n", " ")).strip()
         key = words.replace(" ", "")
         if not key:
-            return [] if text.strip() else self._order[:limit]
+            return [] if text.strip() else self._order[:limit].tolist()
         worths = dict.fromkeys(self.vocabulary.matches(text), _THE_NAME)
         for worth, line in list(self._matches(words, key)) or self._guesses(words, key):
-            position = self._order[line]
+            position = self._order.item(line)
             worths[position] = max(worths.get(position, worth), worth)
         return sorted(worths, key=lambda at: (-worths[at] - log1p(self.sizes[at]), at))[:limit]
 
@@ -73,17 +78,16 @@ class Search:
         if len(key) > 3:
             # A last word may lend two letters, as "Gründerfonds" does to HTGF.
             for line in islice(self._initials.having(f"\n{key[:-1]}\n"), _MATCHES):
-                if key[-1] in self._words.lines[line].split()[-1][1:]:
+                if key[-1] in self._words.line(line).split()[-1][1:]:
                     yield _INSIDE, line
 
     @cached_property
-    def _order(self) -> list[int]:
-        order: list[int] = np.argsort(-self.sizes, kind="stable").tolist()
-        return order
+    def _order(self) -> Ints:
+        return np.argsort(-self.sizes, kind="stable")
 
     @cached_property
     def _words(self) -> "_Lines":
-        names = (self.vocabulary.names[at].replace("\n", " ") for at in self._order)
+        names = (self.vocabulary.names[at].replace("\n", " ") for at in self._order.tolist())
         return _Lines(
             re.sub(" *\n *", " \n ", spaced_key("\n" + "\n".join(names) + "\n")).strip(" ")
         )
@@ -107,14 +111,24 @@ class _Lines:
     """Many names in one text, each between two line ends. One scan of it beats a loop by far."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
-        self.lines = text.split("\n")[1:-1]
-        self._ends = np.cumsum([len(line) + 1 for line in self.lines])
+        self._bytes = np.frombuffer(text.encode(), np.uint8)
+        self._breaks = np.flatnonzero(self._bytes == ord("\n"))
+
+    @property
+    def text(self) -> str:
+        return str(self._bytes.data, "utf-8")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")[1:-1]
+
+    def line(self, number: int) -> str:
+        return str(self._bytes[self._breaks[number] + 1 : self._breaks[number + 1]].data, "utf-8")
 
     def having(self, wanted: str) -> Iterator[int]:
         """The numbers of the lines in which a text occurs, in order."""
-        at = self.text.find(wanted)
-        while at >= 0:
-            line = int(self._ends.searchsorted(at, "right"))
-            yield line
-            at = self.text.find(wanted, int(self._ends[line]))
+        search, start = re.compile(re.escape(wanted.encode())).search, 0
+        while found := search(self._bytes.data, start):
+            following = int(self._breaks.searchsorted(found.start(), "right"))
+            yield following - 1
+            start = self._breaks.item(following)

@@ -74,6 +74,10 @@ class Vocabulary:
         short = _positions((at, plain_key(form)) for at, form in forms)
         return short | _positions(enumerate(map(plain_key, self.names)))
 
+    def complete(self) -> None:
+        """Build every look-up table now. A name that nothing has is sought in all of them."""
+        self.matches("")
+
     def spelled(self, name: str) -> Sequence[int]:
         """The positions that have a name, whatever its letter case and spacing."""
         return self._by_fold.get(fold(name), ())

@@ -17,7 +17,7 @@ class _GaugeOnceSet:
     """
 
     def __init__(
-        self, name: str, text: str, multiprocess_mode: Literal["livemin", "livemax", "livesum"]
+        self, name: str, text: str, multiprocess_mode: Literal["livemin", "livemax"]
     ) -> None:
         self._gauge = cache(partial(Gauge, name, text, multiprocess_mode=multiprocess_mode))
         self._lock = threading.Lock()
@@ -51,7 +51,7 @@ FOLLOWING = _GaugeOnceSet(
     multiprocess_mode="livemin",
 )
 CACHE_BYTES = _GaugeOnceSet(
-    "firstcheck_cache_bytes", "Rows in memory.", multiprocess_mode="livesum"
+    "firstcheck_cache_bytes", "Rows in the fullest worker's memory.", multiprocess_mode="livemax"
 )
 CACHE_MISSES = Counter("firstcheck_cache_misses", "Rows that a call had to wait for.")
 BUILDS = Counter("firstcheck_builds", "Periodic builds, by outcome.", ["outcome"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from google.protobuf.descriptor import ServiceDescriptor
 
@@ -10,7 +10,6 @@ from firstcheck.v1 import evaluation_pb2, scorer_pb2
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin, index_in_process
 from firstcheck_index.models.registry import parse_models
-from firstcheck_index.store.store import Store
 from firstcheck_services.evaluation.servicer import Evaluator, PublishedEvents
 from firstcheck_services.grpc_server import GrpcServer
 from firstcheck_services.listener import Listener
@@ -19,17 +18,11 @@ from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_services.scorer.follower import Follower
 from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex, Versions
+from firstcheck_services.sharing.loader import FromRedis, Load, Loader
 
 SCORER = scorer_pb2.DESCRIPTOR.services_by_name["ScorerService"]
 EVALUATION = evaluation_pb2.DESCRIPTOR.services_by_name["EvaluationService"]
 DRAIN_SECONDS = 20
-_REDIS_TIMEOUT = 1.5
-
-
-@dataclass(frozen=True)
-class FromRedis:
-    url: str = field(repr=False)
-    namespace: str | None
 
 
 @dataclass(frozen=True)
@@ -51,15 +44,18 @@ class Plan:
 
 
 @contextmanager
-def serving(plan: Plan) -> Iterator[dict[str, str]]:
-    """Serve in background threads, giving the addresses. On the way out, drain."""
+def serving(plan: Plan, load: Load | None = None) -> Iterator[dict[str, str]]:
+    """Serve in background threads, giving the addresses. On the way out, drain.
+
+    One of several workers is given `load`, so that they share each version.
+    """
     source, listener, cache = plan.source, plan.listener, RowCache(plan.cache_bytes)
     services: list[tuple[ServiceDescriptor, object]] = []
     versions: Versions
     watcher: Watcher | None
     if isinstance(source, FromRedis):
-        store = Store.at(source.url, source.namespace, _REDIS_TIMEOUT, retries=0)
-        versions = follower = Follower(store, cache)
+        store = source.store()
+        versions = follower = Follower(store, load or Loader(source, plan.cache_bytes), cache)
         published = PublishedEvents(store)
         evaluator = Evaluator(published.load)
         watcher = follower if plan.scorer else published

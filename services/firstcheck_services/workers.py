@@ -18,6 +18,8 @@ from prometheus_client import REGISTRY, CollectorRegistry, multiprocess
 from firstcheck_index.errors import FirstcheckError, Refused
 from firstcheck_services import logs, metrics
 from firstcheck_services.server import DRAIN_SECONDS, Plan, serving
+from firstcheck_services.sharing.lending import Lender
+from firstcheck_services.sharing.loader import FromRedis, Load, Loader
 from firstcheck_services.stopping import StopSignal
 
 
@@ -81,6 +83,9 @@ class _Pool:
         self._plan = plan
         self._size = size
         self._workers: list[BaseProcess] = []
+        self._lender: Lender | None = None
+        if isinstance(plan.source, FromRedis):
+            self._lender = Lender(Loader(plan.source, plan.cache_bytes))
 
     def start(self) -> dict[str, str]:
         """Start every worker, and give their addresses. If one cannot start, none should."""
@@ -113,13 +118,14 @@ class _Pool:
         # Forking a process that has used gRPC can deadlock.
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe(duplex=False)
-        self._workers.append(context.Process(target=_work, args=(self._plan, theirs)))
+        load = self._lender.borrower() if self._lender else None
+        self._workers.append(context.Process(target=_work, args=(self._plan, load, theirs)))
         self._workers[-1].start()
         theirs.close()
         return ours
 
 
-def _work(plan: Plan, report: "Connection") -> None:
+def _work(plan: Plan, load: Load | None, report: "Connection") -> None:
     logs.start_logging()
     stop = _become_a_server()
 
@@ -130,7 +136,7 @@ def _work(plan: Plan, report: "Connection") -> None:
     parent = multiprocessing.parent_process()
     threading.Thread(target=stop_if_orphaned, args=(parent,), daemon=True).start()
     try:
-        with serving(plan) as addresses:
+        with serving(plan, load) as addresses:
             logs.info("worker started")
             with suppress(BrokenPipeError):  # Nobody waits for a replacement's report.
                 report.send(addresses)

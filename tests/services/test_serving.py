@@ -95,7 +95,7 @@ def test_the_cache_keeps_to_its_bytes():
     row = lay_out(np.zeros(1000, np.int16))
     cache, shelves = RowCache(10 * row.bytes), ({}, {})
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda key: cache.put(shelves[key % 2], key % 50, row), range(500)))
+        list(pool.map(lambda key: cache.put(shelves[key % 2], {key % 50: row}), range(500)))
     assert sum(map(len, shelves)) == 10
     cache.release(shelves[0])
     assert cache.used == len(shelves[1]) * row.bytes and not shelves[0]

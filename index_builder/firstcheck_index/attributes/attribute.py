@@ -32,7 +32,10 @@ Expansion: TypeAlias = tuple[list[str], Sequence[Mapping[int, float]]]
 Expand: TypeAlias = Callable[[Sequence[str], Sequence[int]], Expansion]
 """Is given the texts in the data, and how many events have each."""
 Finder: TypeAlias = Callable[[Vocabulary, Sparse, Ints], Callable[[str], Meaning]]
-"""Is given the values, the text-by-value weights and each text's events, and gives the look-up."""
+"""Is given the values, the text-by-value weights and each text's events, and gives the look-up.
+
+Workers share the look-up, so it must be one that can be pickled.
+"""
 
 
 def each_itself(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
@@ -41,16 +44,14 @@ def each_itself(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
 
 def by_name(spell: Callable[[str], str] = str) -> Finder:
     """Looks a text up as it is, and then as `spell` gives it."""
+    return lambda values, meanings, deals: partial(_find_by_name, spell, values)
 
-    def find(values: Vocabulary, text: str) -> Meaning:
-        found = values.matches(text) or values.matches(spell(text))
-        return (
-            Meaning({found[0]: 1.0}, values[found[0]])
-            if len(found) == 1
-            else Meaning({}, candidates=found)
-        )
 
-    return lambda values, meanings, deals: partial(find, values)
+def _find_by_name(spell: Callable[[str], str], values: Vocabulary, text: str) -> Meaning:
+    found = values.matches(text) or values.matches(spell(text))
+    if len(found) != 1:
+        return Meaning({}, candidates=found)
+    return Meaning({found[0]: 1.0}, values[found[0]])
 
 
 BY_NAME = by_name()

@@ -46,10 +46,13 @@ class AttributeData:
         return self.attribute.has_rows and len(self.values) > 0
 
     @cached_property
+    def finder(self) -> Callable[[str], Meaning]:
+        return self.attribute.finder(self.values, self.meanings, np.bincount(self.said.indices))
+
+    @cached_property
     def understand(self) -> Callable[[str], Meaning]:
         """Looks a query's text up. The answers are shared, so never change one."""
-        find = self.attribute.finder(self.values, self.meanings, np.bincount(self.said.indices))
-        return lru_cache(maxsize=8_192)(find)
+        return lru_cache(maxsize=8_192)(self.finder)
 
     def texts_of(self, event: int) -> list[str]:
         return [self.texts[text] for text in row_of(self.said, event).tolist()]

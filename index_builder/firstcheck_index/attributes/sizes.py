@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import log
 
 from firstcheck_index.arrays import Ints, Sparse
@@ -67,13 +68,12 @@ def expand_sizes(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
 
 def size_finder(values: Vocabulary, meanings: Sparse, deals: Ints) -> Callable[[str], Meaning]:
     """An amount beyond the data's sizes takes the nearest one."""
-    sizes = [_LADDER[SIZE_NAMES.index(name)] for name in values.names]
+    return partial(_find_size, [_LADDER[SIZE_NAMES.index(name)] for name in values.names])
 
-    def find(text: str) -> Meaning:
-        usd = _asked(text).usd
-        return Meaning(_between(sizes, usd) if sizes else {}, dollars(usd))
 
-    return find
+def _find_size(sizes: list[float], text: str) -> Meaning:
+    usd = _asked(text).usd
+    return Meaning(_between(sizes, usd) if sizes else {}, dollars(usd))
 
 
 def expand_currencies(texts: Sequence[str], deals: Sequence[int]) -> Expansion:

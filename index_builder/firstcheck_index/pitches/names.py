@@ -1,7 +1,6 @@
 """The tags that a text names, in full or in part, or implies by the words of `sectors.txt`."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import pairwise
@@ -31,10 +30,11 @@ class TagNames:
         largest = log(2 + max(sizes, default=0))
         self._commonness = [0.5 + 0.5 * log(1 + size) / largest for size in sizes]
         forms = [*_spelled(tags), *_by_initials(tags, sizes), *_implied(tags)]
-        self._forms_with: defaultdict[str, list[_Form]] = defaultdict(list)
+        self._forms_with: dict[str, list[_Form]] = {}
         for form in forms:
             for mark in form.marks:
-                self._forms_with[mark].append(form)
+                self._forms_with.setdefault(mark, []).append(form)
+        self._rarity = {mark: 1 / log(1 + len(own)) for mark, own in self._forms_with.items()}
 
     def named_in(self, text: str, words: list[str]) -> dict[int, float]:
         """How strongly a text points at each tag, from 0 to 1. `words` are its own."""
@@ -42,9 +42,7 @@ class TagNames:
         words = [*words, *map("".join, pairwise(words))]
         capitals = re.findall(r"\b([A-Z]{2,5})s?\b", text, re.ASCII)
         marks = {*map(_singular, words), *map(_stemmed, stems_of(words)), *capitals}
-        touched = {
-            form for mark in marks & self._forms_with.keys() for form in self._forms_with[mark]
-        }
+        touched = {form for mark in marks for form in self._forms_with.get(mark, ())}
         whole = {form for form in touched if form.marks <= marks}
         # A word that names one tag in full is no sign of others that merely have it.
         spare = marks.difference(*(form.marks for form in whole))
@@ -58,7 +56,7 @@ class TagNames:
 
     def _share(self, form: _Form, marks: set[str]) -> float:
         """A word such as "services", which many tags have, names little of any of them."""
-        rarity = {mark: 1 / log(1 + len(self._forms_with[mark])) for mark in sorted(form.marks)}
+        rarity = {mark: self._rarity[mark] for mark in sorted(form.marks)}
         return sum(it for mark, it in rarity.items() if mark in marks) / sum(rarity.values())
 
 

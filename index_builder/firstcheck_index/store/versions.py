@@ -16,7 +16,7 @@ from firstcheck_index.events.table import Events
 from firstcheck_index.index import Index, ModelInfo, Origin
 from firstcheck_index.models.registry import Model
 from firstcheck_index.progress import Progress
-from firstcheck_index.scoring import Layout, RowKey, Values
+from firstcheck_index.scoring import Fetch, Layout, RowKey, Values
 from firstcheck_index.store import format_1
 from firstcheck_index.store.catalog import Entry, check_format
 from firstcheck_index.store.store import Store
@@ -87,6 +87,11 @@ class StoredVersion:
     def origin(self) -> Origin:
         return Origin(self._manifest["sources"], self._manifest["until"])
 
+    @property
+    def fetchers(self) -> dict[str, Fetch]:
+        """For each model, what reads its dense rows."""
+        return {name: partial(self._fetch, name) for name in self._manifest["models"]}
+
     def events(self) -> Events:
         return self._unpack(lambda name: self._part(f"events/{name}"))
 
@@ -105,7 +110,7 @@ class StoredVersion:
             origin=self.origin,
             events=events,
             models=models,
-            fetchers={name: partial(self._fetch, name) for name in models},
+            fetchers=self.fetchers,
             stored=True,
         )
 

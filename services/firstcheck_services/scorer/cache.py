@@ -1,13 +1,12 @@
 """Rows in memory, capped in bytes across every model and version."""
 
-import heapq
 import threading
-from collections.abc import Hashable
-from itertools import count
-from math import inf
+from collections import deque
+from collections.abc import Hashable, Mapping
 from typing import Any, TypeAlias
 
 from firstcheck_index.ranking import Row
+from firstcheck_services import metrics
 
 DEFAULT_CACHE_BYTES = 1400 << 20
 CachedRows: TypeAlias = dict[Any, Row]
@@ -15,32 +14,31 @@ CachedRows: TypeAlias = dict[Any, Row]
 
 
 class RowCache:
-    """When full, it drops the least needed rows, and of those the ones that came first."""
+    """When full, it drops the rows that calls asked for, oldest first."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.used = 0
-        self._heap: list[tuple[float, int, CachedRows, Hashable]] = []
-        self._arrivals = count()
+        self._droppable: deque[tuple[CachedRows, Hashable]] = deque()
         self._lock = threading.Lock()
 
-    def put(self, rows: CachedRows, key: Hashable, row: Row, need: float = 0) -> None:
-        """Add a row to its owner's. One whose need is infinite is never dropped for room."""
+    def put(self, rows: CachedRows, new: Mapping[Any, Row], keep: bool = False) -> None:
+        """Add some rows to their owner's. With `keep`, they are never dropped for room."""
         with self._lock:
-            if key not in rows:
-                rows[key] = row
-                heapq.heappush(self._heap, (need, next(self._arrivals), rows, key))
-                self.used += row.bytes
-            while self.used > self.capacity and self._heap[0][0] < inf:
-                _, _, owner, dropped = heapq.heappop(self._heap)
+            for key in [key for key in new if key not in rows]:
+                rows[key] = new[key]
+                self.used += new[key].bytes
+                if not keep:
+                    self._droppable.append((rows, key))
+            while self.used > self.capacity and self._droppable:
+                owner, dropped = self._droppable.popleft()
                 self.used -= owner.pop(dropped).bytes
+            metrics.CACHE_BYTES.set(self.used)
 
-    def release(self, rows: CachedRows) -> list[Row]:
-        """Take all of an owner's rows away. Their memory is freed when the caller drops them."""
+    def release(self, rows: CachedRows) -> None:
+        """Take all of an owner's rows away."""
         with self._lock:
-            self._heap = [entry for entry in self._heap if entry[2] is not rows]
-            heapq.heapify(self._heap)
-            released = list(rows.values())
+            self._droppable = deque(entry for entry in self._droppable if entry[0] is not rows)
+            self.used -= sum(row.bytes for row in rows.values())
             rows.clear()
-            self.used -= sum(row.bytes for row in released)
-        return released
+            metrics.CACHE_BYTES.set(self.used)

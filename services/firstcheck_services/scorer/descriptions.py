@@ -32,8 +32,8 @@ def describe_index(served: Served) -> pb.GetIndexResponse:
         notes=[note for model in index.models.values() for note in model.notes],
         attributes=[_describe_attribute(served, name) for name in askable],
         filters=served.filters.supported,
-        investor_types=served.filters.types.values.names[:MAX_LISTED],
-        investor_countries=served.filters.countries.values.names[:MAX_LISTED],
+        investor_types=served.portfolios.types.values.names[:MAX_LISTED],
+        investor_countries=served.portfolios.countries.values.names[:MAX_LISTED],
     )
 
 

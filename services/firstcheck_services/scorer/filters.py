@@ -1,18 +1,16 @@
 """Filters: masks over investors' facts, as rows that keep everyone else out of a ranking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from firstcheck_index.arrays import Ints, Mask
-from firstcheck_index.attributes.places.gazetteer import country_named, name_of
+from firstcheck_index.arrays import Ints
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.events.days import parse_date, to_day
 from firstcheck_index.portfolios import Portfolios
 from firstcheck_index.ranking import Row, filter_row, only_row
-from firstcheck_index.startup import Query, Unknown
-from firstcheck_index.vocabulary import Vocabulary
+from firstcheck_index.startup import Query
 from firstcheck_services.scorer.cache import CachedRows, RowCache
 
 _MAX_CACHED = 256
@@ -31,37 +29,6 @@ class Filters(NamedTuple):
     only_investors: Sequence[str] = ()
 
 
-class Category:
-    """A fact that has few values, such as the type."""
-
-    def __init__(self, texts: Sequence[str], spell: Callable[[str], str]) -> None:
-        names, self._value, sizes = np.unique(
-            np.array(texts, object), return_inverse=True, return_counts=True
-        )
-        self._order = np.array([at for at in np.argsort(-sizes, kind="stable") if names[at]], int)
-        self._spell = spell
-        self.values = Vocabulary(names[self._order].tolist())
-        """Commonest first."""
-        self.sizes: Ints = sizes[self._order]
-
-    def positions(self, kind: str, texts: Sequence[str], unknown: list[Unknown]) -> tuple[int, ...]:
-        """The values that some texts name. It is an error if they name none."""
-        found = {
-            text: self.values.matches(text) or self.values.matches(self._spell(text))
-            for text in texts
-        }
-        if not any(found.values()):
-            known = ", ".join(self.values.names[:20]) + ", ..." * (len(self.values) > 20)
-            raise BadInput(
-                f"there is no {kind.replace('_', ' ')} {texts[0][:60]!r}; the data has {known}"
-            )
-        unknown += [Unknown(kind, text) for text, positions in found.items() if not positions]
-        return tuple(sorted({at for positions in found.values() for at in positions}))
-
-    def mask(self, positions: Sequence[int]) -> Mask:
-        return np.isin(self._value, self._order[list(positions)])
-
-
 class _Conditions(NamedTuple):
     """The filters that are the same for every startup, in an index's positions."""
 
@@ -74,19 +41,16 @@ class _Conditions(NamedTuple):
 
 class FilterRows:
     def __init__(self, portfolios: Portfolios, cache: RowCache) -> None:
-        events, facts = portfolios.events, portfolios.events.investors.facts
+        events = portfolios.events
         self.cached: CachedRows = {}
-        self.types = Category(facts.get("type", ()), lambda text: text.removesuffix("s"))
-        self.countries = Category(facts.get("country", ()), _country)
-        self.inactive = np.flatnonzero(np.array(facts.get("active", ()), object) == "no")
         self._portfolios = portfolios
         self._cache = cache
         needs = {
             "active_since": (events.dated.any(), "dates"),
             "leads": (portfolios.has_leads, "column that says who led"),
-            "investor_types": (self.types.values, "investor types; build with --investors"),
+            "investor_types": (portfolios.types.values, "investor types; build with --investors"),
             "investor_countries": (
-                self.countries.values,
+                portfolios.countries.values,
                 "investor countries; build with --investors",
             ),
             "in_sector": (events.attributes[events.sector].values, "tags or descriptions"),
@@ -104,9 +68,11 @@ class FilterRows:
         types: tuple[int, ...] = ()
         countries: tuple[int, ...] = ()
         if filters.investor_types:
-            types = self.types.positions("investor_type", filters.investor_types, query.unknown)
+            types = self._portfolios.types.positions(
+                "investor_type", filters.investor_types, query.unknown
+            )
         if filters.investor_countries:
-            countries = self.countries.positions(
+            countries = self._portfolios.countries.positions(
                 "investor_country", filters.investor_countries, query.unknown
             )
         conditions = _Conditions(
@@ -122,7 +88,7 @@ class FilterRows:
     def _conditions_row(self, conditions: _Conditions) -> Row:
         portfolios = self._portfolios
         allowed = portfolios.deals >= conditions.min_deals
-        allowed[self.inactive] = False
+        allowed[portfolios.inactive] = False
         if conditions.active_since:
             allowed &= portfolios.last_day >= to_day(
                 parse_date(conditions.active_since, "active_since")
@@ -130,18 +96,14 @@ class FilterRows:
         if conditions.leads:
             allowed &= portfolios.rounds_led > 0
         if conditions.types:
-            allowed &= self.types.mask(conditions.types)
+            allowed &= portfolios.types.mask(conditions.types)
         if conditions.countries:
-            allowed &= self.countries.mask(conditions.countries)
+            allowed &= portfolios.countries.mask(conditions.countries)
         row = filter_row(allowed)
         if len(self.cached) < _MAX_CACHED:
-            self._cache.put(self.cached, conditions, row)
+            self._cache.put(self.cached, {conditions: row})
         return row
 
     def only(self, groups: Sequence[Ints]) -> Row:
         """The row that lets only the investors in some groups through."""
         return only_row(len(self._portfolios.deals), np.concatenate([_NOBODY, *groups]))
-
-
-def _country(text: str) -> str:
-    return name_of(code) if (code := country_named(text)) else text

@@ -2,13 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from firstcheck_index.errors import Damaged, FirstcheckError, Unavailable
+from firstcheck_index.errors import Damaged, FirstcheckError, Refused, Unavailable
 from firstcheck_index.scoring import Fetch, RowKey, Values
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
@@ -16,31 +15,34 @@ from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs, metrics
 from firstcheck_services.current_call import time_left
 from firstcheck_services.scorer.cache import RowCache
-from firstcheck_services.scorer.pacing import Pace, no_pause
+from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.versions import version_gone
-from firstcheck_services.scorer.warming import release, warm
+from firstcheck_services.sharing.loader import Load
+from firstcheck_services.sharing.parcels import read_parcels
 
 T = TypeVar("T")
 _WAIT_SECONDS = 5
-_RETRY_DAMAGED_SECONDS = 30
+_RETRY_SECONDS = 30
 _OTHER_VERSIONS = 2
 """How many versions stay open beside the served one, for page tokens."""
+_PAUSE_SECONDS = 0.002
+"""Between the parcels of a swap, so that calls never wait long for the interpreter."""
 
 
 class Follower:
-    def __init__(self, store: Store, cache: RowCache) -> None:
+    def __init__(self, store: Store, load: Load, cache: RowCache) -> None:
         self._store = store
+        self._copy_of = load
         self._cache = cache
         self._current: Served | None = None
         self._others: dict[str, Served] = {}
         self._lock = threading.Lock()
         self._readers = ThreadPoolExecutor(4, "redis")
-        self._poller: int | None = None
         self._not_ready = "no index yet: it is loading"
         self._outage = ""
-        self._damaged: tuple[str, float, str] = ("", 0, "")
-        """A version that would not load, when, and why."""
+        self._failed: tuple[str, float, str] = ("", 0, "")
+        """A version that would not load though Redis answered, when, and why."""
 
     @property
     def ready(self) -> bool:
@@ -59,7 +61,6 @@ class Follower:
 
     def poll(self) -> None:
         """Swap in the published version if it is new. On any failure, keep what is loaded."""
-        self._poller = threading.get_ident()
         try:
             self._follow()
         except FirstcheckError as error:
@@ -83,24 +84,37 @@ class Follower:
             self._forget(version)
 
     def _load(self, entry: Entry) -> Served:
-        version, when, why = self._damaged
-        if version == entry.version and time.monotonic() - when < _RETRY_DAMAGED_SECONDS:
-            raise Damaged(why)
-        served = None
+        version, when, why = self._failed
+        if version == entry.version and time.monotonic() - when < _RETRY_SECONDS:
+            raise Refused(why)
         try:
-            served = self._open(entry)
-            warm(served, Pace() if self._current else no_pause)
-        except FirstcheckError as error:
-            if served and not self._current and isinstance(error, Damaged):
-                # Its whole rows still answer, and a call that needs a damaged one fails.
-                logs.failure("serving a damaged version", error)
-                return served
-            if served:
-                release(served)
-            if isinstance(error, Damaged):
-                self._damaged = (entry.version, time.monotonic(), str(error))
+            stored = StoredVersion(self._store, entry)
+            with self._copy_of(entry, self.ready).file as file:
+                return self._mapped(read_parcels(file.fileno()), stored)
+        except (Damaged, Refused) as error:
+            self._failed = (entry.version, time.monotonic(), str(error))
             raise
+
+    def _mapped(self, parcels: Iterator[Any], stored: StoredVersion) -> Served:
+        """The version in the parcels that `sharing.copying` wrote."""
+        if isinstance(lookups := next(parcels), FirstcheckError):
+            raise lookups
+        served = self._served(lookups, stored)
+        for parcel in parcels:
+            if isinstance(parcel, Damaged) and not self.ready:
+                # Its whole rows still answer, and a call that needs a damaged one fails.
+                logs.failure("serving a damaged version", parcel)
+            elif isinstance(parcel, FirstcheckError):
+                served.release()
+                raise parcel
+            else:
+                served.keep(parcel)
+                time.sleep(_PAUSE_SECONDS * self.ready)
         return served
+
+    def _served(self, lookups: Lookups, stored: StoredVersion) -> Served:
+        fetchers = {name: partial(self._fetch, fetch) for name, fetch in stored.fetchers.items()}
+        return Served(lookups, fetchers, self._cache)
 
     def _swap(self, served: Served) -> None:
         previous, self._current = self._current, served
@@ -108,15 +122,8 @@ class Follower:
         metrics.INDEX.labels(served.version).set(1)
         if previous:
             metrics.INDEX.labels(previous.version).set(0)
-            release(previous, Pace())
+            previous.release()
         logs.info("serving", version=served.version, events=len(served.events))
-        if previous:
-            warm(served, Pace())  # Rows that did not fit beside the previous version do now.
-
-    def _open(self, entry: Entry) -> Served:
-        index = StoredVersion(self._store, entry).open()
-        guarded = {name: partial(self._fetch, fetch) for name, fetch in index.fetchers.items()}
-        return Served(replace(index, fetchers=guarded), self._cache)
 
     def _open_other(self, version: str) -> Served:
         entry = self._store.catalog().entry(version)
@@ -124,18 +131,17 @@ class Follower:
             raise version_gone()
         with self._lock:
             if not (served := self._others.get(version)):
-                served = self._others[version] = self._open(entry)
+                stored = StoredVersion(self._store, entry)
+                served = self._others[version] = self._served(Lookups(stored.open()), stored)
             for oldest in list(self._others)[:-_OTHER_VERSIONS]:
                 self._forget(oldest)
         return served
 
     def _forget(self, version: str) -> None:
         if served := self._others.pop(version, None):
-            release(served)
+            served.release()
 
     def _fetch(self, fetch: Fetch, keys: Sequence[RowKey]) -> list[Values]:
-        if threading.get_ident() == self._poller:
-            return fetch(keys)
         return self._from_redis(partial(fetch, keys))
 
     def _from_redis(self, read: Callable[[], T]) -> T:

@@ -84,7 +84,7 @@ def _facts(portfolios: Portfolios, record: Record) -> InvestorFacts:
         country=known.get("country", ""),
         city=known.get("city", ""),
         website=known.get("website", ""),
-        inactive=known.get("active") == "no",
+        inactive=investor in portfolios.inactive,
         rounds_led=portfolios.rounds_led[investor],
     )
     facts.activity_text = counted(facts.deals, "deal")

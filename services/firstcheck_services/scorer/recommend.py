@@ -56,7 +56,7 @@ def recommend(served: Served, question: Question, start: int, end: int) -> Short
 
     summed, weights = rows, terms.weights
     inactive: Sequence[int] = ()
-    if question.filters or len(served.filters.inactive):
+    if question.filters or len(served.portfolios.inactive):
         masks, inactive = _filter(served, question, query)
         # A filter's row adds nothing at any weight, and the last one costs no rescaling.
         summed, weights = [*rows, *masks], [*weights, *weights[-1:] * len(masks)]
@@ -79,7 +79,7 @@ def _filter(served: Served, question: Question, query: Query) -> tuple[list[Row]
     if not filters.only_investors:
         return masks, []
     only = each(served.events, "investor", filters.only_investors, query.unknown)
-    inactive = np.intersect1d(only, served.filters.inactive).tolist()
+    inactive = np.intersect1d(only, served.portfolios.inactive).tolist()
     return [*masks, served.filters.only([np.array(only, np.intp)])], inactive
 
 

@@ -1,34 +1,32 @@
 """One index version, loaded and ready to answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from math import inf
 
 from firstcheck_index.arrays import entries_of
 from firstcheck_index.errors import NotFound
 from firstcheck_index.index import Index
 from firstcheck_index.models.registry import parse_model
-from firstcheck_index.portfolios import Portfolios
 from firstcheck_index.ranking import Row, lay_out, scatter
-from firstcheck_index.scoring import PRIOR, RowKey
+from firstcheck_index.scoring import Fetch, RowKey
 from firstcheck_index.trained import Trained
 from firstcheck_services import metrics
 from firstcheck_services.scorer.cache import CachedRows, RowCache
 from firstcheck_services.scorer.filters import FilterRows
+from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.notes import thin_note
 from firstcheck_services.scorer.profiles import Profiles
-from firstcheck_services.scorer.suggestions import Suggester, searches_of
+from firstcheck_services.scorer.suggestions import Suggester
+from firstcheck_services.scorer.warming import ModelRows
 
 
 class ServedModel:
-    def __init__(self, name: str, index: Index, cache: RowCache) -> None:
+    def __init__(self, name: str, index: Index, fetch: Fetch, cache: RowCache) -> None:
         self.name = name
         self.layout = index.models[name].layout
         self.cached: CachedRows = {}
-        self.needs: dict[RowKey, float] = {(PRIOR, 0): inf}
-        """How much each row that is worth keeping is needed. Any other is the first to go."""
         self._events = index.events
-        self._fetch, self._sparse = index.fetchers[name], index.models[name].sparse
+        self._fetch, self._sparse = fetch, index.models[name].sparse
         self._cache = cache
 
     def rows(self, keys: Sequence[RowKey]) -> list[Row]:
@@ -39,19 +37,17 @@ class ServedModel:
             found = {key: row for key in keys if (row := cached.get(key) or self._scatter(key))}
             if missing := [key for key in keys if key not in found]:
                 metrics.CACHE_MISSES.inc(len(missing))
-                found |= self.load(missing)
+                found |= self._load(missing)
             return [found[key] for key in keys]
 
-    def load(self, keys: Sequence[RowKey]) -> dict[RowKey, Row]:
+    def _load(self, keys: Sequence[RowKey]) -> dict[RowKey, Row]:
         """Fetch rows into the cache. Those that are too rare to be stored are computed."""
         stored = [key for key in keys if self.layout.is_dense(self._events, key)]
         rare = [key for key in keys if key not in stored]
         values = dict(zip(stored, self._fetch(stored), strict=True)) if stored else {}
         values |= self._trained.stream(rare) if rare else ()
         rows = {key: lay_out(own) for key, own in values.items()}
-        for key, row in rows.items():
-            self._cache.put(self.cached, key, row, self.needs.get(key, 0))
-        metrics.CACHE_BYTES.set(self._cache.used)
+        self._cache.put(self.cached, rows)
         return rows
 
     def _scatter(self, key: RowKey) -> Row | None:
@@ -66,21 +62,31 @@ class ServedModel:
 
 
 class Served:
-    def __init__(self, index: Index, cache: RowCache) -> None:
-        self.index = index
+    def __init__(self, lookups: Lookups, fetchers: Mapping[str, Fetch], cache: RowCache) -> None:
+        self.index = index = lookups.index
         self.version = index.version
         self.events = index.events
-        self.cache = cache
-        self.portfolios = Portfolios(index.events)
+        self.portfolios = lookups.portfolios
+        self.search = lookups.search
         self.profiles = Profiles(self.portfolios)
         self.filters = FilterRows(self.portfolios, cache)
-        self.searches = searches_of(index.events, self.filters)
         self.thin_note = lru_cache(maxsize=16_384)(partial(thin_note, index.events))
-        self.models = {name: ServedModel(name, index, cache) for name in index.models}
+        self.models = {
+            name: ServedModel(name, index, fetchers[name], cache) for name in index.models
+        }
         self.default_model = next(iter(self.models.values()))
+        self._cache = cache
+
+    def keep(self, loaded: ModelRows) -> None:
+        self._cache.put(self.models[loaded.model].cached, loaded.rows, keep=True)
+
+    def release(self) -> None:
+        """Give the room of its rows back to the cache."""
+        for cached in (self.filters.cached, *(model.cached for model in self.models.values())):
+            self._cache.release(cached)
 
     def suggester(self) -> Suggester:
-        return Suggester(self.events, self.searches)
+        return Suggester(self.events, self.search)
 
     def model(self, text: str) -> ServedModel:
         """The model that a MODEL string names, or the default one for an empty string."""

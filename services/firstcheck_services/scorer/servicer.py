@@ -89,7 +89,7 @@ class Scorer:
         if not 0 <= request.limit <= MAX_MATCHES:
             raise BadInput(f"limit must be from 1 to {MAX_MATCHES}, not {request.limit:,}")
         served = self._versions.current()
-        search = served.searches(request.kind)
+        search = served.search(request.kind)
         text = served.events.aliases.renamed(request.kind, request.text[:MAX_TEXT])
         matches = [describe_match(search, at) for at in search.find(text, request.limit or 10)]
         return pb.SearchResponse(matches=matches, index_version=served.version)

@@ -1,49 +1,16 @@
 """What a caller may have meant by a name that is unknown, or that several have."""
 
 from collections.abc import Callable
-from functools import cache, partial
 
-import numpy as np
-
-from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.errors import BadInput, NotFound
 from firstcheck_index.events.table import Events
 from firstcheck_index.search import Search
 from firstcheck_index.startup import MAX_TEXT, Unknown, entities_named
-from firstcheck_index.vocabulary import Vocabulary
-from firstcheck_services.scorer.filters import FilterRows
 
 MAX_CANDIDATES = 20
 _SUGGESTIONS = 3
 _COMPARISONS = 3_000_000
 """How many known names one call may search for suggestions: a fraction of a second's work."""
-
-
-def searches_of(events: Events, filters: FilterRows) -> Callable[[str], Search]:
-    """Gives the search for a kind of name, which it makes when it is first needed."""
-    return cache(partial(_search, events, filters))
-
-
-def _search(events: Events, filters: FilterRows, kind: str) -> Search:
-    match kind:
-        case "investor":
-            return Search(events.investors, np.bincount(events.investor))
-        case "company":
-            return Search(events.companies, np.bincount(events.company))
-        case "investor_type":
-            return Search(filters.types.values, filters.types.sizes)
-        case "investor_country":
-            return Search(filters.countries.values, filters.countries.sizes)
-        case "attribute":
-            return Search(Vocabulary(list(events.readers)), np.ones(len(events.readers), int))
-        case TAG.name:
-            return Search(events.tags, np.bincount(events.company_tag.indices))
-    kinds = [name for name, data in events.attributes.items() if data.attribute.has_rows]
-    if kind not in kinds:
-        raise BadInput(
-            f"kind must be investor, company or one of {', '.join(kinds)}, not {kind[:60]!r}"
-        )
-    return Search(events.attributes[kind].values, events.attributes[kind].deals())
 
 
 class Suggester:

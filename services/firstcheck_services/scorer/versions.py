@@ -5,9 +5,10 @@ from typing import Protocol
 from firstcheck_index.errors import VersionGone
 from firstcheck_index.index import Index
 from firstcheck_services import metrics
-from firstcheck_services.scorer import warming
 from firstcheck_services.scorer.cache import RowCache
+from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.served import Served
+from firstcheck_services.scorer.warming import most_used_rows
 
 
 class Versions(Protocol):
@@ -25,10 +26,13 @@ class FixedIndex:
     """An index built in this process."""
 
     def __init__(self, index: Index, cache: RowCache, warm: bool = False) -> None:
-        self._served = Served(index, cache)
+        lookups = Lookups(index)
+        self._served = Served(lookups, index.fetchers, cache)
         metrics.INDEX.labels(index.version).set(1)
         if warm:
-            warming.warm(self._served)
+            lookups.completed()
+            for rows in most_used_rows(index, cache.capacity):
+                self._served.keep(rows)
 
     def current(self) -> Served:
         return self._served

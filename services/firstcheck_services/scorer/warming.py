@@ -1,76 +1,42 @@
-"""Loading a version's rows before calls ask for them, and freeing them afterwards."""
+"""Which of a version's rows are loaded before calls ask for them."""
 
-from math import inf
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from firstcheck_index.ranking import lay_out
-from firstcheck_index.scoring import RowKey
-from firstcheck_services import metrics
-from firstcheck_services.scorer.pacing import Pause, no_pause
-from firstcheck_services.scorer.served import Served, ServedModel
+from firstcheck_index.index import Index
+from firstcheck_index.ranking import Row, lay_out
+from firstcheck_index.scoring import PRIOR, RowKey
 
-_DEFAULT_MODEL_SHARE = 7 / 8
-"""Of the cache. The rest is for rows that calls ask for."""
-_ALL_MODELS_SHARE = 1 / 2
-"""Other models fill the cache only so far, so that the next version can load beside them."""
-_SLICE_BYTES = 256 << 10
+_CACHE_SHARE = 1 / 2
+"""So that the next version can load beside this one."""
+_SLICE = 64
 
 
-def warm(served: Served, pause: Pause = no_pause) -> None:
-    """Load each model's prior and its most used rows, as far as they fit.
+class ModelRows(NamedTuple):
+    model: str
+    rows: dict[RowKey, Row]
+
+
+def most_used_rows(index: Index, cache_bytes: int) -> Iterator[ModelRows]:
+    """Every prior, and then each model's other rows as far as they fit, a few at a time.
 
     Where rows would have to be computed, other models than the default wait for a call.
     """
-    stored, capacity = served.index.stored, served.cache.capacity
-    _index_names(served, pause)
-    loaded = 0
-    for model in served.models.values() if stored else [served.default_model]:
-        pause()
-        is_default = model is served.default_model
-        row_bytes = lay_out(np.zeros(len(served.events.investors), model.layout.number_type)).bytes
-        room = capacity * (_DEFAULT_MODEL_SHARE if is_default else _ALL_MODELS_SHARE) - loaded
-        needs = _needs(served, model, bonus=1 if is_default else 0)
-        keys = sorted(needs, key=lambda key: -needs[key])[: max(int(room // row_bytes), 1)]
-        model.needs = {key: needs[key] for key in keys}
-        loaded += row_bytes * len(keys)
 
-        missing = [key for key in keys if key not in model.cached]
-        step = max(_SLICE_BYTES // row_bytes, 1) if stored else 64
-        for start in range(0, len(missing), step):
-            rows = model.load(missing[start : start + step])
-            pause()
-            if not rows.keys() <= model.cached.keys():
-                return  # The cache is full of rows that are needed more.
+    def fetched(model: str, keys: list[RowKey]) -> ModelRows:
+        rows = map(lay_out, index.fetchers[model](keys))
+        return ModelRows(model, dict(zip(keys, rows, strict=True)))
 
-
-def _index_names(served: Served, pause: Pause) -> None:
-    """The first look-up of each sort builds its tables, which no call should wait for."""
-    events = served.events
-    events.investors.find("")
-    for data, *_ in events.readers.values():
-        pause()
-        if data.has_rows:
-            data.understand(data.texts[0])
-    pause()
-    events.pitch_reader.read("")
-
-
-def _needs(served: Served, model: ServedModel, bonus: float) -> dict[RowKey, float]:
-    """A row is needed as often as deals have its value, and the prior by nearly every call."""
-    prior, *keys = model.layout.dense_keys(served.events)
-    shares = {
-        name: (served.events.deals_at(name) / len(served.events)).tolist()
-        for name in model.layout.attributes
-    }
-    return {prior: inf} | {(name, at): bonus + shares[name][at] for name, at in keys}
-
-
-def release(served: Served, pause: Pause = no_pause) -> None:
-    """Free a version's rows."""
-    for cached in (served.filters.cached, *(model.cached for model in served.models.values())):
-        rows = served.cache.release(cached)
-        while rows:
-            del rows[-32:]
-            pause()
-    metrics.CACHE_BYTES.set(served.cache.used)
+    models = list(index.models)[: None if index.stored else 1]
+    yield from (fetched(model, [(PRIOR, 0)]) for model in models)
+    room = int(cache_bytes * _CACHE_SHARE)
+    for model in models:
+        layout, events = index.models[model].layout, index.events
+        row_bytes = lay_out(np.zeros(len(events.investors), layout.number_type)).bytes
+        _prior, *keys = layout.dense_keys(events)
+        keys.sort(key=lambda key: -events.deals_at(key[0])[key[1]])
+        keys = keys[: room // row_bytes]
+        room -= row_bytes * len(keys)
+        yield from (fetched(model, keys[at : at + _SLICE]) for at in range(0, len(keys), _SLICE))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +20,7 @@ class PlaceFinder:
         by_deals = np.argsort(deals[links.row], kind="stable")
         self._usual_text = np.zeros(len(values), np.int32)
         self._usual_text[links.col[by_deals]] = links.row[by_deals]
+        self._by_key = self._places_by_key()
 
     def __call__(self, text: str) -> Meaning:
         """The narrowest place of the text that the data has, and the places around it."""
@@ -70,8 +70,7 @@ class PlaceFinder:
     def _own_name(self, place: int) -> str:
         return self._values[place].partition(", ")[0].removesuffix(" area")
 
-    @cached_property
-    def _by_key(self) -> dict[str, list[int]]:
+    def _places_by_key(self) -> dict[str, list[int]]:
         places: defaultdict[str, list[int]] = defaultdict(list)
         for place in range(len(self._values)):
             name, around = self._own_name(place), self._around(place)

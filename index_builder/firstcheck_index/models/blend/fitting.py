@@ -6,8 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.linalg import block_diag
-from scipy.optimize import minimize
+from scipy.sparse import block_diag
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
 from firstcheck_index.models.blend.signals import Signals, combine
@@ -62,6 +61,8 @@ class Examples:
 
 def fit(backtests: Sequence[Examples], plain: Weights) -> Weights:
     """The most likely weights. Those that no example bears on keep their plain values."""
+    from scipy.optimize import minimize  # A scorer never fits, and this takes 0.3 s and 30 MB.
+
     start = _flat(plain)
     pulls: Weights = {kind: np.full(values.shape, GATED_PULL) for kind, values in plain.items()}
     for values in pulls.values():
@@ -129,7 +130,7 @@ def _covariance(examples: Examples, plain: Weights) -> Floats:
         contrasts.append(shares @ (gated[0] - gated[1]).reshape(used.nnz, weights.size))
     contrast = np.hstack(contrasts, dtype=np.float64)
     sparse = [_entry_covariance(examples, kind, weights.size) for kind, weights in plain.items()]
-    return np.asarray(contrast.T @ contrast / (2 * size) + block_diag(*sparse))
+    return np.asarray(contrast.T @ contrast / (2 * size) + block_diag(sparse).toarray())
 
 
 def _entry_covariance(examples: Examples, kind: str, size: int) -> Floats:

@@ -1,0 +1,1 @@
+"""One read-only copy of an index version, which every worker maps."""

@@ -1,0 +1,51 @@
+"""The process that a `Loader` starts. It writes one version to its standard output, as parcels.
+
+The first is the version's `Lookups`, and each other has some of a model's rows.
+"""
+
+import os
+import pickle
+import signal
+import sys
+from dataclasses import replace
+from typing import IO
+
+from firstcheck_index.errors import FirstcheckError
+from firstcheck_index.store.catalog import Entry
+from firstcheck_index.store.versions import StoredVersion
+from firstcheck_services import logs
+from firstcheck_services.scorer.lookups import Lookups
+from firstcheck_services.scorer.warming import most_used_rows
+from firstcheck_services.sharing.loader import CUT_SHORT, Loader
+from firstcheck_services.sharing.parcels import write_parcel
+
+_NICENESS = 10
+"""On a core that calls keep busy, a swap gets about a tenth of the time."""
+
+
+def copy(loader: Loader, entry: Entry, file: IO[bytes]) -> None:
+    index = StoredVersion(loader.source.store(), entry).open()
+    write_parcel(file, Lookups(replace(index, fetchers={})).completed())
+    for rows in most_used_rows(index, loader.cache_bytes):
+        write_parcel(file, rows)
+
+
+def main() -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    logs.start_logging()
+    loader, entry, beside_calls = pickle.load(sys.stdin.buffer)
+    if beside_calls and sys.platform != "win32":
+        os.nice(_NICENESS)
+    try:
+        copy(loader, entry, sys.stdout.buffer)
+    except FirstcheckError as error:
+        write_parcel(sys.stdout.buffer, error)
+        return CUT_SHORT
+    except Exception as error:
+        logs.failure("cannot load the index", error, expected=False)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,68 @@
+"""Starting the process that copies a version from Redis into a file, where workers can map it.
+
+That work would hold a worker's interpreter for seconds, and leave its garbage behind. The file has
+no name, so it goes with the last process that uses it, however that ends.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple, TypeAlias
+
+from firstcheck_index.errors import Refused
+from firstcheck_index.store.catalog import Entry
+from firstcheck_index.store.store import Store
+
+CUT_SHORT = 3
+"""The exit status when the file's last parcel is the error that ended it."""
+
+
+class Copy(NamedTuple):
+    """A file of parcels, as `sharing.copying` writes it."""
+
+    file: IO[bytes]
+    whole: bool
+
+
+Load: TypeAlias = Callable[[Entry, bool], Copy]
+"""Is given a version, and whether calls are being answered meanwhile."""
+
+
+@dataclass(frozen=True)
+class FromRedis:
+    url: str = field(repr=False)
+    namespace: str | None
+
+    def store(self) -> Store:
+        """It gives up quickly, since a server polls again anyway."""
+        return Store.at(self.url, self.namespace, timeout=1.5, retries=0)
+
+
+@dataclass(frozen=True)
+class Loader:
+    source: FromRedis
+    cache_bytes: int
+
+    def __call__(self, entry: Entry, beside_calls: bool) -> Copy:
+        file = _nameless_file()
+        command = [sys.executable, "-P", "-m", f"{__package__}.copying"]
+        order = pickle.dumps((self, entry, beside_calls))
+        status = subprocess.run(command, input=order, stdout=file).returncode
+        if status not in (0, CUT_SHORT):
+            file.close()
+            raise Refused(
+                f"the process that loads {entry.version} ended with status {status};"
+                " see the log, and check that the scorer has enough memory"
+            )
+        return Copy(file, whole=status == 0)
+
+
+def _nameless_file() -> IO[bytes]:
+    """On Linux it is in memory, so a container needs no disk for it."""
+    if sys.platform == "linux":
+        return os.fdopen(os.memfd_create("firstcheck-index"), "w+b")
+    return tempfile.TemporaryFile()

@@ -1,0 +1,129 @@
+"""Workers map one copy of a version, and answer from it as from the original."""
+
+import os
+import signal
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firstcheck.v1 import scorer_pb2 as pb
+from firstcheck_index.builder import Job, build
+from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.events.synthetic_details import with_details
+from firstcheck_index.models.registry import parse_models
+from firstcheck_index.store.store import Store
+from firstcheck_index.store.versions import StoredVersion
+from firstcheck_services.scorer.cache import RowCache
+from firstcheck_services.scorer.lookups import Lookups
+from firstcheck_services.scorer.served import Served
+from firstcheck_services.scorer.servicer import Scorer
+from firstcheck_services.scorer.versions import FixedIndex
+from firstcheck_services.sharing import parcels
+from firstcheck_services.sharing.packed import PackedDict, PackedList
+from tests.harness import eventually, publish, serves, write_csv
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def through_a_file(*things):
+    with tempfile.TemporaryFile() as file:
+        for thing in things:
+            parcels.write_parcel(file, thing)
+        file.flush()
+        return list(parcels.read_parcels(file.fileno()))
+
+
+@given(st.dictionaries(st.text(max_size=3), st.text() | st.tuples(st.integers())), st.text())
+def test_packed_collections_hold_what_they_were_given(mapping, other):
+    table, values = through_a_file(PackedDict(mapping), PackedList(mapping.values()))
+    assert list(table.items()) == list(mapping.items())
+    assert table.get(other) == mapping.get(other)
+    assert list(values) == list(mapping.values())
+    assert values[1:-1] == list(mapping.values())[1:-1]
+
+
+def test_arrays_are_views_of_the_file():
+    arrays = [np.arange(3, dtype=np.int8), np.zeros((0, 16)), np.ones((2, 5))]
+    for found, given_array in zip(through_a_file(*arrays), arrays, strict=True):
+        assert np.array_equal(found, given_array)
+        assert found.flags.aligned and not found.flags.writeable
+
+
+def test_a_packed_version_gives_the_same_answers(redis, market, tmp_path, monkeypatch):
+    monkeypatch.setattr(parcels, "LONG", 30)
+    store, path = Store.at(redis.url, None), write_csv(with_details(market), tmp_path / "all.csv")
+    built = build(store, Job([path], ReadOptions(), parse_models(["blend", "probs-cit"])))
+    index = StoredVersion(store, built.served).open()
+    [lookups] = through_a_file(Lookups(replace(index, fetchers={})).completed())
+    assert isinstance(lookups.index.events.companies.names, PackedList)
+    shared = FixedIndex(index, RowCache(1 << 30))
+    monkeypatch.setattr(shared, "_served", Served(lookups, index.fetchers, RowCache(1 << 30)))
+
+    events = built.events
+    lead, rival, pitch = (
+        events.investors[3],
+        events.companies[5],
+        events.attributes["pitch"].texts[0],
+    )
+    told = {"explain": True, "committed_investors": [lead.upper()], "competitors": [rival, "Acme"]}
+    calls = [
+        ("Recommend", pb.RecommendRequest(pitch=pitch, raising="$2M", in_sector=True, **told)),
+        ("Recommend", pb.RecommendRequest(tags=["Health", "helth"], region="northport", **told)),
+        ("Recommend", pb.RecommendRequest(tags=["health"], model="probs-cit", min_deals=5)),
+        ("Search", pb.SearchRequest(kind="company", text=rival[1:])),
+        ("Search", pb.SearchRequest(kind="investor", text=f"x{lead}")),
+        ("GetInvestor", pb.GetInvestorRequest(name=events.investors.ids[0])),
+        ("ListTags", pb.ListTagsRequest(prefix="f")),
+        ("GetIndex", pb.GetIndexRequest()),
+    ]
+    scorers = [Scorer(FixedIndex(index, RowCache(1 << 30))), Scorer(shared)]
+    for method, request in calls:
+        original, packed = (getattr(scorer, method)(request) for scorer in scorers)
+        assert packed == original
+
+
+def mapped_files(pid):
+    """The inode of each index file that a process maps."""
+    lines = Path(f"/proc/{pid}/maps").read_text().splitlines()
+    return {line.split()[4] for line in lines if "firstcheck-index" in line}
+
+
+@on_linux
+def test_workers_map_one_file_and_let_go_of_the_last(redis, scorer, deals, older_deals):
+    publish(redis.url, older_deals)
+    daemon = scorer(redis.url, "--workers", 2)
+    workers = [daemon.wait_for("worker started", count)["pid"] for count in (1, 2)]
+    [first] = mapped_files(workers[0]) | mapped_files(workers[1])
+    client = daemon.client()
+    for _ in range(2):
+        client.recommend(tags=["fintech"], explain=True, min_deals=2, competitors=["Acme"])
+
+    serves(client, publish(redis.url, deals))
+    daemon.wait_for("serving", 4)
+    eventually(lambda: all(first not in mapped_files(pid) for pid in workers), 10)
+    os.kill(workers[0], signal.SIGKILL)
+    replacement = daemon.wait_for("worker started", 3)["pid"]
+    assert len(mapped_files(replacement)) == 1
+    assert mapped_files(replacement) == mapped_files(workers[1])
+
+
+@on_linux
+def test_a_loader_that_is_killed_leaves_the_served_version(redis, scorer, deals, older_deals):
+    served = publish(redis.url, older_deals)
+    daemon = scorer(redis.url)
+    client, threads = daemon.client(), Path(f"/proc/{daemon.process.pid}/task")
+    store = Store.at(redis.url, None)
+    build(store, Job([deals], ReadOptions(), parse_models(["popularity"])))
+    [loader] = eventually(
+        lambda: [pid for it in threads.glob("*/children") for pid in it.read_text().split()]
+    )
+    os.kill(int(loader), signal.SIGKILL)
+    assert "status -9" in daemon.wait_for("cannot follow the index")["error"]
+    assert client.recommend().index_version == served
+    serves(client, publish(redis.url, deals))
