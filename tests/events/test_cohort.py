@@ -91,3 +91,18 @@ def test_a_rows_lists_add_to_the_command_lines(tmp_path, capsys):
     startups.write_text(f"name,tags\nBolt,{'|'.join(f'tag{n}' for n in range(65))}\n")
     with pytest.raises(BadInput, match="Bolt: too many tags"):
         cohort(startups, scorer=Scorer(events=[deals]), options=options)
+
+
+@pytest.mark.parametrize(
+    "row", ["Total,,$3M", ",TOTAL:,$3M", "Grand total (2),2 startups,$3M", "合计,,", ",,$3M"]
+)
+def test_a_row_of_totals_is_no_startup(members, row):
+    notes = []
+    found = members(f"name,tags,raising\nA,ai,$1M\nB,food,$2M\n{row}\n", notes)
+    assert [member.name for member in found] == ["A", "B"]
+    assert notes[0].endswith("line 4 was left out: it looks like a total")
+
+
+def test_a_startup_may_be_called_total(members):
+    found = members("name,tags,raising\nTotal Robotics,,$1M\n007,,$1M\nTotal,3D printing,$2M\n")
+    assert [member.name for member in found] == ["Total Robotics", "007", "Total"]

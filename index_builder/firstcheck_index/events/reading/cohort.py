@@ -14,7 +14,9 @@ from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.companies import open_companies
 from firstcheck_index.events.reading.dates import parse_dates
 from firstcheck_index.events.reading.headers import RoleSet, key_of
+from firstcheck_index.events.reading.names import tidy
 from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.events.reading.reshaping import COMPANY_ROLES
 from firstcheck_index.events.reading.roles import ROLES
 from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.events.reading.table import Table
@@ -63,6 +65,10 @@ _ROLE_SET = RoleSet(
 )
 _LEFT_BLANK = r"(?i)^(\W*|n/?a|none( yet)?|no|nan|null|无|暂无)$"
 """Such a cell says that there is nothing. One such as "tbd" says that something is missing."""
+_TOTAL = r"(?i)^\W*((grand|sub)\W?)?(total|sum|average|合计|总计|小计)s?(\W+\d.*|\W*)$"
+"""As in "Grand total:" and "Total (12)"."""
+_FIGURE = r"^\W*\d[\d.,%]*(\s.*)?$"
+"""As in "12" and "12 startups", but not "3D printing"."""
 
 
 class Member(NamedTuple):
@@ -99,15 +105,19 @@ def read_cohort(
 
     rows = traits_of(table).with_columns(**_requests(table))
     rows = rows.with_columns(_sizable(rows[AMOUNT.role]))
-    cohort, unread_cells = [], []
-    for line, row, unread in zip(sheet.lines, rows.to_dicts(), _unread(table, rows), strict=True):
+    cohort, row_notes = [], []
+    each_row = zip(sheet.lines, rows.to_dicts(), _unread(table, rows), _sums(table), strict=True)
+    for line, row, unread, is_sum in each_row:
+        if is_sum:
+            row_notes.append(f"{sheet.name} line {line} was left out: it looks like a total")
+            continue
         if given := {role: it for role, it in row.items() if it not in (None, [])}:
             cohort.append(_member(given, options, line)._replace(unread=unread))
-        unread_cells += [f"{sheet.name} line {line}: {text}" for text in unread]
+        row_notes += [f"{sheet.name} line {line}: {text}" for text in unread]
     if not cohort:
         raise BadInput(f"{sheet.name} has a header but no startups")
     if notes is not None:
-        notes += [*_unused(table), *table.notes, *unread_cells]
+        notes += [*_unused(table), *table.notes, *row_notes]
     return cohort
 
 
@@ -132,6 +142,15 @@ def _requests(table: Table) -> dict[str, pl.Series]:
         "active_since": parse_dates(since, order, header, table.sheet.name).cast(pl.String),
         "min_deals": least.cast(pl.Int32),
     }
+
+
+def _sums(table: Table) -> pl.Series:
+    """Which rows add up others: besides a word such as "Total", they have figures and no name."""
+    signs = []
+    for role in table.columns.keys() - {*AMOUNT.columns, "row_id"}:
+        pattern = _TOTAL if role in COMPANY_ROLES else f"{_TOTAL}|{_FIGURE}"
+        signs += [tidy(cells).str.contains(pattern).fill_null(True) for cells in table.raw(role)]
+    return pl.select(pl.all_horizontal(signs)).to_series()
 
 
 def _sizable(amounts: pl.Series) -> pl.Series:
