@@ -149,6 +149,21 @@ def test_lists_split_at_what_stands_between_known_names(read, between):
     assert values(read("company,investor\n" + rows), "investor") == THREE
 
 
+@pytest.mark.parametrize("between", [" - ", " – ", " / "])
+def test_lists_in_which_no_name_stands_alone_are_asked_about(read, between):
+    content = f"company,investor\nA,Alder Peak{between}Co-Op Fund\nB,Cove Nine{between}Dunmore VC\n"
+    with pytest.raises(BadInput, match=rf"'Alder Peak{between}Co-Op Fund' look like lists"):
+        read(content)
+    split = read(content, separators={"investor": between})
+    assert values(split, "investor") == {"Alder Peak", "Co-Op Fund", "Cove Nine", "Dunmore VC"}
+
+
+def test_a_few_names_may_have_a_dash_and_many_an_ampersand(read):
+    names = {*FOUR, "EAF - Ely Angel Fund", "Fir - West", "Hale & Dunn", "Marn & Co", "Oak & Ash"}
+    content = "company,investor\n" + "".join(f"C{at},{name}\n" for at, name in enumerate(names))
+    assert values(read(content), "investor") == names
+
+
 def test_a_list_that_was_not_split_is_refused(read):
     rows = "A,Alder Peak ~ Brill Fund\nB,Brill Fund ~ Alder Peak\nC,Alder Peak\nD,Brill Fund\n"
     with pytest.raises(BadInput, match=r"look like lists.*--separator"):

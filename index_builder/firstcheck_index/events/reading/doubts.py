@@ -1,5 +1,7 @@
 """Checks of a reading against its own result: unsplit lists, wrong columns and unused ones."""
 
+import re
+
 import polars as pl
 
 from firstcheck_index.errors import BadInput
@@ -11,6 +13,8 @@ from firstcheck_index.events.reading.vendors import vendor_of
 
 _SAMPLE = 2000
 _LONG_NAME = 40
+_LOOSE_MARK = re.compile(r"\w[.)]? [^\w\s&]+ \w")
+"""Punctuation between spaces. Few real names have any, except "&"."""
 _ROUND_TITLE = r"(?i)^(series [a-k]|(pre.?)?seed|[\w -]+ round) - "
 
 
@@ -19,7 +23,7 @@ def check_deals(table: Table, deals: pl.DataFrame) -> None:
     if "investor" not in table.options.separators and (example := _unsplit_list(deals["investor"])):
         raise BadInput(
             f"{table.sheet.name}: investors such as {example[:80]!r} look like lists; say what"
-            " separates them with --separator investor=TEXT, or give --separator investor=none"
+            ' separates them with --separator investor="TEXT", or give --separator investor=none'
         )
     sample = deals.head(_SAMPLE)
     names_investor = pl.col("company").str.contains(pl.col("investor") + " in ", literal=True)
@@ -32,11 +36,13 @@ def check_deals(table: Table, deals: pl.DataFrame) -> None:
 
 
 def _unsplit_list(investors: pl.Series) -> str | None:
-    """An example, if many of the names start or end with the names of others."""
+    """An example, if many names have a loose mark, or start or end with the names of others."""
     distinct = investors.unique(maintain_order=True)
     known = set(distinct.str.to_lowercase())
 
     def is_list(name: str) -> bool:
+        if _LOOSE_MARK.search(name):
+            return True
         text = name.lower()
         gaps = [at for at, character in enumerate(text[:300]) if not character.isalnum()]
         first = next((at for at in gaps if text[:at] in known), None)
