@@ -1,6 +1,7 @@
 """From a folder, a file or a frame to sheets. A file's content tells its format, not its name."""
 
 import codecs
+import gc
 import gzip
 import hashlib
 import io
@@ -62,7 +63,7 @@ def read_sheets(source: Source, encoding: str | None, role_of: RoleOf) -> list[S
             frame = source if isinstance(source, pl.DataFrame) else from_pandas(source)
             return [read_frame("the data frame", "data frame", frame.lazy(), role_of)]
     path = Path(source).expanduser()
-    with refusing(str(path)):
+    with refusing(str(path)), _collector_paused():
         data = _bytes_of(path)
         found = _parse(str(path), data, encoding, role_of)
     checksum = hashlib.sha256(data).hexdigest()
@@ -83,6 +84,18 @@ def refusing(name: str) -> Iterator[None]:
     except (Exception, pl.exceptions.PanicException) as error:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200]
         raise BadInput(f"{name} is malformed: {cause}") from error
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsers make millions of objects without cycles. Searching them takes a third of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _bytes_of(path: Path) -> bytes:
