@@ -99,3 +99,14 @@ def test_a_draft_reads_back_and_is_never_overwritten(read, tmp_path):
     assert {*read(deals, aliases=draft).events.investors.names} == {*pairs.values(), *apart}
     with pytest.raises(BadInput, match="exists already"):
         inspect(tmp_path / "deals0", draft_aliases=draft)
+
+
+def test_a_firm_written_with_its_partners_is_noted_and_drafted(read, tmp_path):
+    apart = ["Brill", "Brill (India)", "EAF (Ely Angel Fund)"]
+    names = ["Alder Peak (Jo Marn)", "Alder Peak (Sam Orlo, Al Tovey)", *apart]
+    deals = "investor,company\n" + "".join(f'"{name}",C{at}\n' for at, name in enumerate(names))
+    assert "a firm with its partner, and count apart: 2 ('Alder Peak (Jo" in read(deals).notes[-1]
+    inspect(tmp_path / "deals0", draft_aliases=tmp_path / "draft.csv")
+    merged = read(deals, aliases=tmp_path / "draft.csv")
+    assert {*merged.events.investors.names} == {"Alder Peak", *apart}
+    assert not any("partner" in note for note in merged.notes)

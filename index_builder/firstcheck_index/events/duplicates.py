@@ -23,6 +23,8 @@ _FIRM = re.compile(
     r"( (capital|ventures?|partners?|vc|funds?|management|investments?|group|holdings?|advisors?)"
     r"|资本|创投|投资|基金)+$"
 )
+_WITH_PARTNER = re.compile(r"([^()]+) \(([^\s()]+ [^()]+)\)")
+"""As in "Alder Peak (Jo Marn)". One word, as in "Alder Peak (India)", is no person."""
 _SHORTEST_MISTYPED = 6
 """Shorter words that differ in one letter are mostly different words."""
 _COMMONER = {"investor": 3, TAG.name: 10, REGION.name: 10}
@@ -44,12 +46,29 @@ class Duplicate(NamedTuple):
 
 
 def likely_duplicates(events: Events) -> Iterator[Duplicate]:
-    """Each alias once, with a commoner name. The commonest names of each kind come first."""
-    yield from _among("investor", events.investors.names, np.bincount(events.investor))
+    """Each alias once, with its firm or with a commoner name."""
+    names, sizes = events.investors.names, np.bincount(events.investor)
+    firms, deals = firms_behind(names), dict(zip(names, sizes.tolist(), strict=True))
+    for alias, firm in firms.items():
+        yield Duplicate("investor", alias, firm, deals[alias], deals.get(firm, 0), "brackets")
+    others = [at for at, name in enumerate(names) if name not in firms]
+    yield from _among("investor", [names[at] for at in others], sizes[others])
     yield from _among("company", events.companies.names, np.bincount(events.company))
     for kind in (TAG.name, REGION.name):
         data = events.attributes[kind]
         yield from _among(kind, data.values.names, data.deals())
+
+
+def firms_behind(names: Sequence[str]) -> dict[str, str]:
+    """The firm of each name that may end in a partner's, where the firm has several names.
+
+    >>> firms_behind(["Alder", "Alder (Jo Marn)", "Alder (India)", "EAF (Ely Angel Fund)"])
+    {'Alder (Jo Marn)': 'Alder'}
+    """
+    found = (_WITH_PARTNER.fullmatch(name) for name in names if name.endswith(")"))
+    firms = {it[0]: it[1] for it in found if it and it[2].istitle()}
+    times = Counter(firms.get(name, name) for name in set(names))
+    return {name: firm for name, firm in firms.items() if times[firm] > 1}
 
 
 def _among(kind: str, every_name: Sequence[str], every_size: Ints) -> Iterator[Duplicate]:

@@ -13,6 +13,7 @@ import polars as pl
 from firstcheck_index.aliases import Aliases
 from firstcheck_index.attributes.definitions import MAX_OWN_VALUES, OWN_FIELD
 from firstcheck_index.errors import BadInput
+from firstcheck_index.events.duplicates import firms_behind
 from firstcheck_index.events.frame import from_frame
 from firstcheck_index.events.reading.alias_file import read_aliases
 from firstcheck_index.events.reading.companies import add_traits
@@ -74,6 +75,11 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     every = [*tables.every, *([alias_file.table] if alias_file else [])]
     notes += [note for table in every for note in table.notes]
     notes += _gaps(tables, events)
+    if firms := firms_behind(events.investors.names):
+        notes.append(
+            f"investors that may be a firm with its partner, and count apart: {examples([*firms])};"
+            " merge them with --aliases, which inspect --draft-aliases drafts"
+        )
     sheets = [*map(_understood, every)]
     rows = sum(map(len, tables.deals))
     return Reading(events, sheets, rows, skipped, notes, _checksums(every))
