@@ -114,3 +114,11 @@ def test_the_detailed_market_keeps_its_deals_and_reads_back(read):
     assert events.attributes["region"].understand("Northport").label == "Northport"
     assert events.attributes["currency"].values.names == ["EUR", "USD"]
     assert column_fills(events)["lead"].filled == events.led.sum() > 0
+
+
+def test_what_is_wider_than_a_country_is_neither_a_city_nor_a_level(read, tmp_path):
+    (tmp_path / "directory").write_text("name,location\nAlder,Oceania\nBirch,Lyon\n")
+    deals = 'investor,company,location\nAlder,A,"Lyon, Remote"\nBirch,B,"Lyon, Europe"\n'
+    events = read(deals, investors=tmp_path / "directory").events
+    assert events.investors.facts["city"] == ["", "Lyon"]
+    assert events.attributes["region"].values.names == ["Lyon"]

@@ -44,6 +44,11 @@ def country_named(name: str) -> str:
     return _countries().get(plain_key(name), ("",))[0]
 
 
+def state_named(name: str, country: str) -> str:
+    """The code of the state of a country that a name or a code may stand for, or ""."""
+    return next((code for code in codes_of(name) if code.startswith(f"{country}-")), "")
+
+
 def is_country(code: str) -> bool:
     return "-" not in code
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from firstcheck_index.attributes.attribute import Expansion
-from firstcheck_index.attributes.places.gazetteer import codes_of, country_named
+from firstcheck_index.attributes.places.gazetteer import country_named, state_named
 from firstcheck_index.vocabulary import plain_key
 
 Path: TypeAlias = tuple[str, ...]
@@ -43,8 +43,7 @@ def _path(parts: Sequence[str]) -> Path:
     keys = [f"={plain_key(part)}" for part in parts]
     if country := country_named(parts[-1]):
         keys[-1] = country
-        states = [code for part in parts[1:-1][-1:] for code in codes_of(part)]
-        if state := next((code for code in states if code.startswith(f"{country}-")), ""):
+        if len(parts) > 2 and (state := state_named(parts[-2], country)):
             keys[-2] = state
     return tuple(keys)
 

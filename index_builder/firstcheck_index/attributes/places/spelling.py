@@ -8,10 +8,14 @@ from firstcheck_index.attributes.places.gazetteer import (
     codes_of,
     country_named,
     name_of,
+    state_named,
 )
 from firstcheck_index.vocabulary import plain_key
 
-_CONTINENT = re.compile(r"(?i)(north|south|latin) america|europe|asia|africa|oceania|emea|apac")
+TOO_WIDE = re.compile(
+    r"(?i)\w+ america|europe|asia|africa|oceania|emea|apac|mena|global|worldwide|remote"
+)
+"""What a location may name that is wider than any country."""
 # Where it knows no state, Crunchbase writes "NA - South Africa", or a code such as "H9".
 _NO_STATE = re.compile(r"NA - .*|[A-Z]?\d+")
 _POSTCODE = re.compile(r"^\d{4,6} | \d{4,6}(-\d{4})?$")
@@ -26,7 +30,7 @@ def parts_of(location: str) -> list[str]:
     parts = [_POSTCODE.sub("", part.strip()) for part in re.split("[,，·]", location)]
     parts = [part for part in parts if plain_key(part) and not _NO_STATE.fullmatch(part)]
     beyond_country = len(parts) > 2 and country_named(parts[-2]) and not codes_of(parts[-1])
-    if beyond_country or (len(parts) > 1 and _CONTINENT.fullmatch(parts[-1])):
+    if beyond_country or (len(parts) > 1 and TOO_WIDE.fullmatch(parts[-1])):
         parts.pop()
     if len(parts) > 1 and _starts_wide(parts[0], parts[-1]):
         parts.reverse()
@@ -52,7 +56,7 @@ def read_places(columns: Columns) -> list[str]:
         narrower, middle = parts_of(city), parts_of(region)
         if repeats or len(middle) > 1:
             middle = [p for p in middle if not any(_same(p, it) for it in (*narrower, *wider))]
-        if wider and len(middle) == 1 and _CONTINENT.fullmatch(middle[0]):
+        if wider and len(middle) == 1 and TOO_WIDE.fullmatch(middle[0]):
             middle = []
         rows.append([*narrower, *middle, *wider])
     as_states = _meant_as_states({parts[-1] for parts in rows if parts})
@@ -76,15 +80,11 @@ def _meant_as_states(endings: set[str]) -> set[str]:
     found: set[str] = set()
     codes = {ending for ending in endings if len(ending) == 2}
     for alike in (codes - {"UK"}, endings - codes):
-        states = {ending for ending in alike if _us_state(ending)}
+        states = {ending for ending in alike if state_named(ending, "US")}
         countries = {ending for ending in alike if country_named(ending)}
         if 4 * len(states - countries) >= len(countries - states):
             found |= states
     return found
-
-
-def _us_state(name: str) -> str:
-    return next((code for code in codes_of(name) if code.startswith("US-")), "")
 
 
 def _spelled_out(parts: list[str], ends_in_state: bool) -> list[str]:
@@ -92,19 +92,15 @@ def _spelled_out(parts: list[str], ends_in_state: bool) -> list[str]:
     if not parts or (len(parts) == 1 and not _is_code(parts[0])):
         return parts
     *narrower, last = parts
-    country, us_state = country_named(last), _us_state(last)
-    if country and narrower and (inside := _states_named(narrower[-1], country)):
-        return [*narrower[:-1], _named(narrower[-1], inside[0]), _named(last, country)]
+    country, us_state = country_named(last), state_named(last, "US")
+    if country and narrower and (inside := state_named(narrower[-1], country)):
+        return [*narrower[:-1], _named(narrower[-1], inside), _named(last, country)]
     if country and not (us_state and ends_in_state):
         return [*narrower, _named(last, country)]
     states = [us_state] if us_state else codes_of(last)
     if len({state[:2] for state in states}) == 1:
         return [*narrower, _named(last, states[0]), name_of(states[0][:2])]
     return parts
-
-
-def _states_named(name: str, country: str) -> list[str]:
-    return [code for code in codes_of(name) if code.startswith(f"{country}-")]
 
 
 def _is_code(part: str) -> bool:

@@ -1,13 +1,11 @@
 """What a row says about its investor, in a funding file or in the directory."""
 
-import re
-
 import polars as pl
 
 from firstcheck_index.attributes.columns import Column
 from firstcheck_index.attributes.definitions import REGION
-from firstcheck_index.attributes.places.gazetteer import codes_of, country_named, name_of
-from firstcheck_index.attributes.places.spelling import read_places
+from firstcheck_index.attributes.places.gazetteer import country_named, name_of, state_named
+from firstcheck_index.attributes.places.spelling import TOO_WIDE, read_places
 from firstcheck_index.events.facts import FACTS
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.table import Table
@@ -18,7 +16,6 @@ _INACTIVE = (
     r"|liquidated|retired|shut ?down|(wound|winding) (down|up)|out of business"
     "|不活跃|已?(关闭|注销)"
 )
-_NO_CITY = re.compile(r"(?i)global|worldwide|remote|europe|asia|africa|\w+ america|emea|apac|mena")
 
 
 def facts_of(table: Table) -> pl.DataFrame:
@@ -68,8 +65,8 @@ def _located(locations: pl.Series) -> tuple[pl.Series, pl.Series]:
 
 def _city_and_country(parts: list[str]) -> tuple[str, str]:
     first, last = parts[0], parts[-1]
-    is_state = len(parts) < 3 and any(code.startswith("US-") for code in codes_of(first))
+    is_state = len(parts) < 3 and state_named(first, "US")
     if country_named(first) and not is_state and country_named(first) != country_named(last):
         return "", ""  # A list of countries.
-    is_city = not (is_state or country_named(first) or _NO_CITY.fullmatch(first))
+    is_city = not (is_state or country_named(first) or TOO_WIDE.fullmatch(first))
     return first if is_city else "", last if country_named(last) else ""
