@@ -298,3 +298,9 @@ def test_dates_survive_any_spelling(days, spelling):
     days = [date(1999, 12, 25), *days]
     cells = pl.Series([day.strftime(spelling) for day in days])
     assert parse_dates(cells, None, "date", "here").to_list() == days
+
+
+def test_an_own_attribute_is_split_however_few_cells_are_lists(read):
+    rows = "".join(f"A,C{at},W24\n" for at in range(60)) + 'A,D,S24; S25\nA,E,"Ely, 2020/21|X"\n'
+    events = read("investor,company,batch\n" + rows, columns={"attribute.batch": "batch"}).events
+    assert events.attributes["batch"].values.names == ["Ely, 2020/21", "S24", "S25", "W24", "X"]

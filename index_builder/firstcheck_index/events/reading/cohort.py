@@ -61,7 +61,7 @@ _ROLE_SET = RoleSet(
         "active_since": Role("active since"),
         "min_deals": Role("min deals|minimum deals"),
     },
-    typed=True,
+    by_hand=True,
 )
 _LEFT_BLANK = r"(?i)^(\W*|n/?a|none( yet)?|no|nan|null|无|暂无)$"
 """Such a cell says that there is nothing. One such as "tbd" says that something is missing."""

@@ -56,12 +56,12 @@ def about_other_matters(header: str) -> bool:
 class RoleSet:
     """The roles that columns can have in one kind of file.
 
-    If it is `typed`, people fill it in by hand, and its cells are lists however few show that.
+    If it is filled in `by_hand`, its cells are lists however few show that.
     """
 
-    def __init__(self, roles: Mapping[str, Role], *, typed: bool = False) -> None:
+    def __init__(self, roles: Mapping[str, Role], *, by_hand: bool = False) -> None:
         self.roles = roles
-        self.typed = typed
+        self.by_hand = by_hand
         self.meanings_of = lru_cache(maxsize=4096)(self._meanings_of)
         self._known: dict[str, list[Meaning]] = {}
         for name, role in roles.items():

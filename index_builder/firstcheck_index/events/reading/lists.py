@@ -36,8 +36,10 @@ _SEPARATORS = {
     "·": _Separator(r"\s[·•]\s|\t", 0),
 }
 _KEPT_COMMA = "\ue000"
-_TYPED = "typed"
+_WEAK_COMMA = "weak comma"
 """Among the separators, it says that a comma counts only in a cell without a clearer one."""
+BY_HAND = ("|", ";", "line break", ",", _WEAK_COMMA)
+"""A few cells typed by hand are no evidence, so any of the usual separators counts in them."""
 _MOST_INNER_COMMAS = 10
 _SUFFIX = (
     r"(?i),(\s*(l\.?l\.?[cp]|l\.?p|inc|ltd|limited|co|corp|plc|gmbh|pte|pty|s\.a|n\.a|p\.c|[js]r"
@@ -89,11 +91,9 @@ def choose_separators(cells: pl.Series, kind: str, plural: bool, shared_deals: f
     return chosen
 
 
-def with_typed_separators(chosen: list[str]) -> list[str]:
-    """A few cells typed by hand are no evidence, so any of the usual separators counts in them."""
-    if {"list", "brackets"} & {*chosen}:
-        return chosen
-    return [*dict.fromkeys([*chosen, "|", ";", "line break", ","]), _TYPED]
+def with_separators(chosen: list[str], sure: Sequence[str]) -> list[str]:
+    """The chosen separators and the `sure` ones, unless the cells are real or printed lists."""
+    return chosen if {"list", "brackets"} & {*chosen} else [*dict.fromkeys([*chosen, *sure])]
 
 
 def _share_with(cells: pl.Series, separator: str) -> float:
@@ -168,10 +168,10 @@ def split_cells(cells: pl.Series, separators: Sequence[str], kind: str) -> pl.Da
         items = cells.str.strip_chars(" []{}").str.extract_all(r""""[^"]*"|'[^']*'|[^,\s][^,]*""")
         parts = _exploded(items).with_columns(pl.col("name").str.strip_chars("'\""))
     else:
-        if _TYPED in separators:
+        if _WEAK_COMMA in separators:
             whole = cells.str.contains(rf"[;；|]|{_PARTNERSHIP.replace('(&|and)', '&')}")
             cells = cells.str.replace_all(",", _KEPT_COMMA).zip_with(whole, cells)
-            separators = [name for name in separators if name != _TYPED]
+            separators = [name for name in separators if name != _WEAK_COMMA]
         parts = _parts(_keep_inner_commas(cells) if "," in separators else cells, separators)
     if kind == "investor":
         parts = _with_leads(parts, listed=bool(separators))

@@ -12,9 +12,10 @@ from firstcheck_index.events.reading.columns import choose_columns, role_finder
 from firstcheck_index.events.reading.dates import ORDERS, parse_dates
 from firstcheck_index.events.reading.headers import FUNDING, RoleSet
 from firstcheck_index.events.reading.lists import (
+    BY_HAND,
     choose_separators,
     split_cells,
-    with_typed_separators,
+    with_separators,
 )
 from firstcheck_index.events.reading.names import names_in
 from firstcheck_index.events.reading.options import ReadOptions
@@ -106,11 +107,11 @@ class Table:
             return [] if given == "none" else [given]
         plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
         chosen = choose_separators(cells, kind, plural, shared_deals)
-        if self.role_set.typed and role in self.role_set.roles:
-            return with_typed_separators(chosen)
-        # Ids may be paths or URLs, and a platform's own values may be as in "Berlin, 2020/21".
-        unsure = "/" if role == "investor_id" else "" if role in self.role_set.roles else ",/+&"
-        return [name for name in chosen if name.strip() not in {*unsure}]
+        if role.startswith(OWN_ROLE):  # A value may be as in "Berlin, 2020/21".
+            return with_separators([it for it in chosen if it not in (",", "/", " + ")], (";", "|"))
+        if role == "investor_id":  # An id may be a path or a URL.
+            return [it for it in chosen if it != "/"]
+        return with_separators(chosen, BY_HAND) if self.role_set.by_hand else chosen
 
     def dates(self) -> tuple[pl.Series, pl.Series]:
         """Each row's date as written, and as read."""
