@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from firstcheck_index.errors import Refused
@@ -39,4 +38,3 @@ def test_tags_only_hides_everything_else():
 def test_one_tag_is_the_rarest_known_one():
     rarest = [startup("ai"), startup("food"), startup(), startup("food")]
     assert scenarios.one_tag(split_of(FUTURE)).targets == rarest
-    assert scenarios.one_tag(split_of(FUTURE), np.argmax).targets[0] == startup("food")

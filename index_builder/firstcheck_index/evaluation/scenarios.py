@@ -1,11 +1,9 @@
 """Variations on a split: which targets are asked about, and what they reveal."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from firstcheck_index.arrays import Ints
 from firstcheck_index.attributes.definitions import PITCH, STAGE, TAG
 from firstcheck_index.attributes.stages import EARLY_STAGES
 from firstcheck_index.errors import Refused
@@ -18,12 +16,12 @@ def tags_only(split: Split) -> Split:
     return replace(split, targets=targets)
 
 
-def one_tag(split: Split, choose: Callable[[Ints], np.intp] = np.argmin) -> Split:
-    """Each target gives only one known tag: its rarest, or whichever `choose` picks by size."""
+def one_tag(split: Split) -> Split:
+    """Each target gives only its rarest known tag."""
     train = split.train
     sizes = np.bincount(train.company_tag.indices)
     known = [resolve(train, startup).tags for startup in tags_only(split).targets]
-    chosen = [[train.tags[tags[choose(sizes[tags])]]] if tags else [] for tags in known]
+    chosen = [[train.tags[tags[sizes[tags].argmin()]]] if tags else [] for tags in known]
     return replace(split, targets=[Startup({TAG.name: tag}) for tag in chosen])
 
 

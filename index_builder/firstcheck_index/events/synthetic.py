@@ -7,16 +7,12 @@ import polars as pl
 
 from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.events.days import YEAR, to_day
+from firstcheck_index.events.synthetic_details import FIRM_TYPES, NICHES, SECTORS
 
-_SECTORS = (
-    *("fintech", "health", "climate", "robotics", "education", "gaming", "security", "logistics"),
-    *("biotech", "commerce", "media", "food", "energy", "travel", "property", "legal"),
-)
-_NICHES = ("analytics", "marketplace", "hardware", "platform", "tools", "services", "mobile")
 _STAGES = {"pre-seed": 0.15, "seed": 0.4, "series-a": 0.3, "series-b": 0.15}
 _REGIONS = ("Northport", "Eastmere", "Southvale", "Westhaven", "Midfield", "Lakeshore")
 _SYLLABLES = tuple(lead + vowel for lead in "bdfgklmnprstvz" for vowel in "aeiou")
-_FIRMS = ("Capital", "Ventures", "Partners", "Angels", "Fund")
+_FIRMS = tuple(FIRM_TYPES)
 _START = to_day(date(2015, 1, 1))
 _YEARS = 10
 
@@ -97,8 +93,8 @@ def _tag_lists(rng: np.random.Generator, sector: Ints, sectors: int, tags: int) 
     home = np.repeat(sector, 5).reshape(-1, 5)
     home = np.where(rng.random(home.shape) < 0.15, rng.integers(sectors, size=home.shape), home)
     tag = home + sectors * _zipf(rng, (tags - home + sectors - 1) // sectors)
-    heads = [*_SECTORS, *(_word(i).lower() for i in range(sectors))]
-    tails = ["", *_NICHES, *(_word(i).lower() for i in range(tags))]
+    heads = [*SECTORS, *(_word(i).lower() for i in range(sectors))]
+    tails = [*NICHES, *(_word(i).lower() for i in range(tags))]
     names = pl.Series([f"{heads[t % sectors]} {tails[t // sectors]}".strip() for t in range(tags)])
     lists = names.gather(tag.ravel()).reshape(tag.shape).arr.to_list()
     lengths = pl.lit(pl.Series(rng.integers(2, 6, len(sector))))

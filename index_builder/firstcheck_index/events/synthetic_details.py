@@ -6,7 +6,7 @@ import polars as pl
 from firstcheck_index.arrays import Ints
 
 # What companies of each sector make, and for whom.
-_SECTORS = {
+SECTORS = {
     "fintech": ("bookkeeping|payments|invoicing|payroll|lending", "accountants|banks|freelancers"),
     "health": ("patient records|telemedicine|therapy|diagnostics", "clinics|doctors|hospitals"),
     "climate": ("carbon accounting|recycling|emissions tracking", "polluters|foresters|councils"),
@@ -27,7 +27,7 @@ _SECTORS = {
     "property": ("rent collection|home valuation|leasing", "landlords|tenants|builders"),
     "legal": ("contract review|compliance|patent search", "law firms|lawyers|courts"),
 }
-_NICHES = {
+NICHES = {
     "": "Simple|Affordable|Modern",
     "analytics": "AI|Data-driven|Predictive",
     "marketplace": "Peer-to-peer|On-demand",
@@ -41,7 +41,7 @@ _TEMPLATES = ("{} {} for {}.", "{} {} that {} rely on.", "{} {}, built with {} i
 _TOWN_ENDINGS = ("wick", "bridge", "stead", "combe")
 _USUAL_ROUND = {"pre-seed": 4e5, "seed": 1.5e6, "series-a": 7e6, "series-b": 2.5e7}
 _EURO_REGION = "Eastmere"
-_TYPES = {
+FIRM_TYPES = {
     "Capital": "Venture capital",
     "Ventures": "Venture capital",
     "Partners": "Corporate",
@@ -51,17 +51,17 @@ _TYPES = {
 _COUNTRIES = {"United States": 0.5, "United Kingdom": 0.2, "Germany": 0.2, "France": 0.1}
 
 
-def with_details(market: pl.DataFrame, seed: int = 0) -> pl.DataFrame:
+def with_details(market: pl.DataFrame) -> pl.DataFrame:
     """A `synthetic_market` with more columns. Its deals stay the same.
 
     Each investor has a taste for a size of round, and is more or less keen to lead.
     """
-    rng = np.random.default_rng([seed, 1])
+    rng = np.random.default_rng([0, 1])
     investor, company = _numbered(market, "investor"), _numbered(market, "company")
     rounds = _numbered(market, "company", "date")
     companies = market.filter(pl.col("company").is_first_distinct())
     countries = rng.choice(len(_COUNTRIES), investor.max() + 1, p=list(_COUNTRIES.values()))
-    kind = pl.col("investor").str.split(" ").list.last().replace_strict(_TYPES)
+    kind = pl.col("investor").str.split(" ").list.last().replace_strict(FIRM_TYPES)
     return market.with_columns(
         kind.alias("investor.type"),
         pl.Series("investor.country", list(_COUNTRIES)).gather(countries[investor]),
@@ -92,9 +92,9 @@ def _descriptions(rng: np.random.Generator, tags: pl.Series) -> pl.Series:
         served = next((it.partition(" ")[0] for it in own if not it.startswith(sector)), sector)
         choices = (
             _TEMPLATES,
-            _NICHES.get(niche, _NICHES[""]).split("|"),
-            _SECTORS[sector][0].split("|") if sector in _SECTORS else [f"{sector} software"],
-            _SECTORS[served][1].split("|") if served in _SECTORS else [f"{served} teams"],
+            NICHES.get(niche, NICHES[""]).split("|"),
+            SECTORS[sector][0].split("|") if sector in SECTORS else [f"{sector} software"],
+            SECTORS[served][1].split("|") if served in SECTORS else [f"{served} teams"],
         )
         template, *words = (it[draw % len(it)] for it, draw in zip(choices, draws, strict=True))
         return template.format(*words)
