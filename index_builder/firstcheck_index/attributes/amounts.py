@@ -191,15 +191,11 @@ def _column_amounts(
     column: Column, header: _Unit, currencies: Sequence[str], currency_cells: Sequence[str]
 ) -> list[Money | None]:
     distinct = {cell for cell in column.cells if cell}
-    marks = {
-        _evident_decimal_mark(it[0].rstrip(".,"))
-        for cell in distinct
-        if (it := _NUMBER.search(cell))
-    } - {None}
-    mark = str(marks.pop()) if len(marks) == 1 else ""
-    parsed = {
-        cell: parse_money(cell, mark or ("." if header.multiple > 1 else "")) for cell in distinct
-    }
+    numbers = (found[0].rstrip(".,") for found in map(_NUMBER.search, distinct) if found)
+    marks = {mark for mark in map(_evident_decimal_mark, numbers) if mark}
+    usual_mark = "." if header.multiple > 1 else ""
+    decimal_mark = marks.pop() if len(marks) == 1 else usual_mark
+    parsed = {cell: parse_money(cell, decimal_mark) for cell in distinct}
     bare = {cell for cell in distinct if _unit(_NUMBER.sub(" ", _normalized(cell))).multiple == 1}
 
     amounts: list[Money | None] = []

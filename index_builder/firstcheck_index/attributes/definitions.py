@@ -170,14 +170,8 @@ MAX_OWN_VALUES = 5_000
 OWN_ROLE = "attribute."
 """The start of the role of a platform's own attribute, as in "attribute.accelerator"."""
 _RESERVED = (
-    "prior",
-    "activity",
-    "committed",
-    "investor",
-    "company",
-    "attribute",
-    "investor_type",
-    "investor_country",
+    *("prior", "activity", "committed"),
+    *("investor", "company", "attribute", "investor_type", "investor_country"),
 )
 
 

@@ -28,14 +28,9 @@ def dollars(usd: float) -> str:
 
 
 # A step is named for the amounts that it has a part in: those between its two neighbours.
-SIZE_NAMES = [
-    f"under {dollars(_LADDER[1])}",
-    *(
-        f"{dollars(low)} to {dollars(high)}"
-        for low, high in zip(_LADDER, _LADDER[2:], strict=False)
-    ),
-    f"over {dollars(_LADDER[-2])}",
-]
+_STEPS = [dollars(size) for size in _LADDER]
+_RANGES = [f"{low} to {high}" for low, high in zip(_STEPS, _STEPS[2:], strict=False)]
+SIZE_NAMES = [f"under {_STEPS[1]}", *_RANGES, f"over {_STEPS[-2]}"]
 
 
 def money_of(text: str) -> Money:

@@ -147,9 +147,8 @@ def _mistyped(cores: Sequence[str], sizes: Sequence[int], commoner: int) -> _Pai
     size = pl.Series(sizes, dtype=pl.Int64)
     pairs = pairs.filter(size.gather(pairs["name"]) >= commoner * size.gather(pairs["at"]))
     for name, alias in pairs.sort("name", "at").iter_rows():
-        right, wrong = (
-            {*cores[a].split()} - {*cores[b].split()} for a, b in ((name, alias), (alias, name))
-        )
+        name_words, alias_words = set(cores[name].split()), set(cores[alias].split())
+        right, wrong = name_words - alias_words, alias_words - name_words
         word = "".join(right)
         is_word = len(right) == len(wrong) == 1 and word.isalpha() and word.isascii()
         if is_word and len(word) >= _SHORTEST_MISTYPED and OSA.distance(word, *wrong) == 1:

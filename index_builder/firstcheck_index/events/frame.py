@@ -43,9 +43,8 @@ def from_frame(frame: pl.DataFrame) -> Events:
     facts = facts_from(frame.with_columns(position=investor), len(investors))
     investors = Entities(investors.names, investors.ids, facts)
     led = np.bincount(event, _column(frame, "led").cast(pl.Int8).fill_null(0).to_numpy()) > 0
-    return Events(
-        investors, companies, investor[first], company[first], day[first], by_name, led
-    ).in_order()
+    events = Events(investors, companies, investor[first], company[first], day[first], by_name, led)
+    return events.in_order()
 
 
 def _column(frame: pl.DataFrame, name: str) -> pl.Series:

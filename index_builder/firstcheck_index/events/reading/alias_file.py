@@ -11,7 +11,7 @@ from firstcheck_index.events.reading.headers import RoleSet
 from firstcheck_index.events.reading.names import tidy
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.sources import Source
-from firstcheck_index.events.reading.table import Table, open_tables
+from firstcheck_index.events.reading.table import Table, open_table
 from firstcheck_index.spreadsheets import unguarded
 from firstcheck_index.vocabulary import plain_key
 
@@ -37,7 +37,7 @@ class AliasFile(NamedTuple):
 def read_aliases(source: Source, options: ReadOptions) -> AliasFile:
     """Every alias with the name at the end of its chain. `options` name the own attributes."""
     # The funding files' flags do not apply: this file comes from a person, not from their export.
-    table = max(open_tables(source, ReadOptions(), _ROLE_SET), key=lambda table: len(table.columns))
+    table = open_table(source, ReadOptions(), _ROLE_SET)
     if len(table.columns) < len(COLUMNS):
         raise BadInput(f"{table.sheet.name} needs the columns {', '.join(COLUMNS)}")
     own = [it.name for it in options.attributes if it.name not in BUILT_IN]

@@ -38,8 +38,8 @@ _LISTS = {
         "|+passed investor|+排除",
     ),
     "only_investors": ("investor", "+only|+only these|+only these investor|+target investor"),
-    "investor_types": ("nothing", "+type of investor"),
-    "investor_countries": ("nothing", "+investor country code"),
+    "investor_types": ("text", "+type of investor"),
+    "investor_countries": ("text", "+investor country code"),
     "ignored_tags": ("label", "+ignore tag"),
 }
 """The kind of names in each list, and its other headers."""
@@ -124,7 +124,7 @@ def read_cohort(
 def _with_leads_switch(table: Table) -> Table:
     """A column called "leads" may name investors, but one yes or no shows that it is the filter."""
     is_bare = key_of(table.header("lead")) == key_of("leads") and not table.has("leads")
-    if not is_bare or not contents.yes_or_no(table.values("lead", "nothing")).count():
+    if not is_bare or not contents.yes_or_no(table.values("lead")).count():
         return table
     columns = {"leads" if role == "lead" else role: at for role, at in table.columns.items()}
     return replace(table, columns=columns)
@@ -133,12 +133,12 @@ def _with_leads_switch(table: Table) -> Table:
 def _requests(table: Table) -> dict[str, pl.Series]:
     """What each row says besides its attributes, by role. An unreadable cell gives nothing."""
     kinds = dict.fromkeys(_BACKERS, "investor") | {role: it[0] for role, it in _LISTS.items()}
-    since = table.values("active_since", "nothing")
+    since = table.values("active_since")
     order, header = table.options.date_order, table.header("active_since")
-    least = table.values("min_deals", "nothing").str.extract(r"^(\d{1,9})(\.0*|\+)?$")
+    least = table.values("min_deals").str.extract(r"^(\d{1,9})(\.0*|\+)?$")
     return {
         **{role: table.names(role, kind) for role, kind in kinds.items()},
-        **{role: contents.yes_or_no(table.values(role, "nothing")) for role in _SWITCHES},
+        **{role: contents.yes_or_no(table.values(role)) for role in _SWITCHES},
         "active_since": parse_dates(since, order, header, table.sheet.name).cast(pl.String),
         "min_deals": least.cast(pl.Int32),
     }

@@ -7,7 +7,7 @@ from functools import cache
 from firstcheck_index.attributes.definitions import OWN_ROLE
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
-from firstcheck_index.events.reading.headers import HINTED, Meaning, RoleSet, key_of
+from firstcheck_index.events.reading.headers import HINTED, Guess, RoleSet, key_of
 from firstcheck_index.events.reading.sheets import RoleOf, Sheet
 from firstcheck_index.events.reading.vendors import VENDOR_HEADERS, vendor_of
 
@@ -15,7 +15,7 @@ from firstcheck_index.events.reading.vendors import VENDOR_HEADERS, vendor_of
 @dataclass(frozen=True)
 class _Candidate:
     column: int
-    meaning: Meaning
+    guess: Guess
     filled: float
     """How many rows have a value, placeholders aside."""
     suits: bool
@@ -23,15 +23,14 @@ class _Candidate:
 
 def role_finder(named: Mapping[str, str], role_set: RoleSet) -> RoleOf:
     """Tells a role that a header may have, given the headers that the user `named`."""
-    typed = {header.strip().casefold(): role for role, header in named.items() if header}
-    typed |= {role.removeprefix(OWN_ROLE): role for role in named if role.startswith(OWN_ROLE)}
+    given = {header.strip().casefold(): role for role, header in named.items() if header}
+    given |= {role.removeprefix(OWN_ROLE): role for role in named if role.startswith(OWN_ROLE)}
 
     @cache
     def role_of(header: str) -> str:
-        usual = next((meaning.role for meaning in role_set.meanings_of(header)), "")
-        return (
-            typed.get(header.strip().casefold()) or usual or VENDOR_HEADERS.get(key_of(header), "")
-        )
+        usual = next((guess.role for guess in role_set.guesses_for(header)), "")
+        vendors = VENDOR_HEADERS.get(key_of(header), "")
+        return given.get(header.strip().casefold()) or usual or vendors
 
     return role_of
 
@@ -64,7 +63,7 @@ def choose_columns(
     candidates: dict[str, list[_Candidate]] = {}
     for column in sorted({*range(len(sheet.header))} - taken):
         if candidate := _judge(sheet, column, role_set):
-            candidates.setdefault(candidate.meaning.role, []).append(candidate)
+            candidates.setdefault(candidate.guess.role, []).append(candidate)
     for role, rivals in candidates.items():
         if role not in chosen:
             chosen[role] = _best(sheet, rivals, role_set)
@@ -76,43 +75,37 @@ def _judge(sheet: Sheet, column: int, role_set: RoleSet) -> _Candidate | None:
     cells = sheet.cells.to_series(column)
     sample = contents.sample_of(cells)
     filled = cells.count() * len(sample) / max(len(contents.spread_of(cells)), 1)
-    meanings = role_set.meanings_of(sheet.header[column])
+    guesses = role_set.guesses_for(sheet.header[column])
     if sheet.header.count(sheet.header[column]) > 1:  # As good as numbered.
-        meanings = [
-            replace(it, adds=it.adds or role_set.roles[it.role].numbered) for it in meanings
-        ]
+        guesses = [replace(it, adds=it.adds or role_set.roles[it.role].numbered) for it in guesses]
     # Of "lead" and "lead_flag", the later is the narrower.
-    for meaning in reversed(meanings):
-        if len(sample) and contents.CHECKS[role_set.roles[meaning.role].holds](sample):
-            return _Candidate(column, meaning, filled, suits=True)
-    for meaning in meanings:
-        sure = meaning.looseness < HINTED and not role_set.roles[meaning.role].strict
+    for guess in reversed(guesses):
+        if len(sample) and contents.CHECKS[role_set.roles[guess.role].holds](sample):
+            return _Candidate(column, guess, filled, suits=True)
+    for guess in guesses:
+        sure = guess.looseness < HINTED and not role_set.roles[guess.role].strict
         if sure or not len(sample):
-            return _Candidate(column, meaning, filled, suits=False)
+            return _Candidate(column, guess, filled, suits=False)
     return None
 
 
 def _best(sheet: Sheet, candidates: list[_Candidate], role_set: RoleSet) -> list[int]:
     """The best of a role's columns, and those that add to it."""
     candidates = [it for it in candidates if it.suits] or candidates
-    candidates = [it for it in candidates if it.meaning.looseness < HINTED] or candidates
+    candidates = [it for it in candidates if it.guess.looseness < HINTED] or candidates
     fullest = max(it.filled for it in candidates)
-    rivals = [it for it in candidates if not it.meaning.adds]
+    rivals = [it for it in candidates if not it.guess.adds]
     rivals = [it for it in rivals if it.filled >= fullest / 2] or rivals
-    closest = min((it.meaning.looseness for it in rivals), default=0)
-    rivals = [it for it in rivals if it.meaning.looseness == closest]
+    closest = min((it.guess.looseness for it in rivals), default=0)
+    rivals = [it for it in rivals if it.guess.looseness == closest]
     rivals = [it for it in rivals if it.filled >= 0.8 * max(rival.filled for rival in rivals)]
     _refuse_tie(sheet, rivals, role_set)
 
-    used = sorted([*rivals[:1], *(it for it in candidates if it.meaning.adds)], key=_looseness)
+    used = [*rivals[:1], *(it for it in candidates if it.guess.adds)]
+    used.sort(key=lambda it: it.guess.looseness)
     # Beside "Other Investors", a mere "Fund" is something else. So is "Sector" beside "Tag 1".
-    return [
-        it.column for it in used if it.meaning.adds or _looseness(it) <= _looseness(used[0]) + 1
-    ]
-
-
-def _looseness(candidate: _Candidate) -> float:
-    return candidate.meaning.looseness
+    loosest = used[0].guess.looseness + 1
+    return [it.column for it in used if it.guess.adds or it.guess.looseness <= loosest]
 
 
 def _refuse_tie(sheet: Sheet, rivals: list[_Candidate], role_set: RoleSet) -> None:
@@ -120,7 +113,7 @@ def _refuse_tie(sheet: Sheet, rivals: list[_Candidate], role_set: RoleSet) -> No
     columns = [sheet.cells.to_series(it.column) for it in rivals]
     if all(columns[0].equals(other) for other in columns[1:]):
         return
-    role, headers = rivals[0].meaning.role, [sheet.header[it.column] for it in rivals]
+    role, headers = rivals[0].guess.role, [sheet.header[it.column] for it in rivals]
     if not role_set.roles[role].any_will_do:
         raise BadInput(
             f"{sheet.name}: {' and '.join(map(repr, headers))} fit the {role} column equally;"

@@ -13,7 +13,6 @@ YES = r"true|t|yes|y|1(\.0)?|x|✓|是|(co-?)?lead(er| investor)?|led|领投方?
 NO = (
     r"false|f|no|n|0(\.0)?|否|follow(er|-?on)?|participa\w+|(co-?)?investor|non-?lead|other|跟投方?"
 )
-_FLAG = f"{YES}|{NO}"
 _NO_NAMES = {
     "yes or no": "true|false|yes|no|是|否",
     "numbers or dates": r"[-+$€£¥~<>\[]?\s*\d[\d\s.,;|:/%+\]-]*",
@@ -32,7 +31,7 @@ def sample_of(cells: pl.Series) -> pl.Series:
     """Such cells tidied, without those such as "N/A"."""
     spread = spread_of(cells).str.head(1000)
     texts = spread.str.strip_suffix(ITEM_END).str.replace_all(ITEM_END, "; ")
-    return names_in(texts, "nothing").drop_nulls()
+    return names_in(texts, "text").drop_nulls()
 
 
 def share(sample: pl.Series, pattern: str) -> float:
@@ -58,7 +57,7 @@ def names(sample: pl.Series) -> bool:
 
 
 def flags(sample: pl.Series) -> bool:
-    return share(sample, _FLAG) > 0.8
+    return share(sample, f"{YES}|{NO}") > 0.8
 
 
 def dates(sample: pl.Series) -> bool:

@@ -41,10 +41,8 @@ def parse_dates(cells: pl.Series, order: str | None, header: str, where: str) ->
 
 def is_date(cells: pl.Series) -> pl.Series:
     """Whether each cell is a date in some order."""
-    texts = _without_times(cells)
-    return pl.Series(
-        [any(_read(text, order) for order in ORDERS) for text in texts], dtype=pl.Boolean
-    )
+    readable = [any(_read(text, order) for order in ORDERS) for text in _without_times(cells)]
+    return pl.Series(readable, dtype=pl.Boolean)
 
 
 def _without_times(cells: pl.Series) -> pl.Series:

@@ -41,11 +41,10 @@ def deals_of(table: Table) -> tuple[pl.DataFrame, list[Skipped]]:
         # Beside several investors, nothing tells whose a type or a country is.
         alone = backers.select(pl.when(pl.col("investor").n_unique().over("row") == 1).then("row"))
         deals = deals.hstack([facts.gather(alone.to_series()) for facts in facts_of(table)])
-    schemes = {
-        f"{role}_ids": pl.lit(table.header(f"{role}_id").casefold())
-        for role in ("company", "investor")
-    }
-    return deals.with_columns(**schemes), skipped
+    return deals.with_columns(
+        company_scheme=pl.lit(table.header("company_id").casefold()),
+        investor_scheme=pl.lit(table.header("investor_id").casefold()),
+    ), skipped
 
 
 def _backers(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
@@ -54,10 +53,10 @@ def _backers(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     shared_deals = 1 - sample.n_unique() / sample.height
     others = table.lists("investor", "investor", shared_deals)
     leads = table.lists("lead", "investor")
-    ids = next((lists["name"] for lists in table.lists("investor_id", "nothing")), None)
+    ids = next((lists["name"] for lists in table.lists("investor_id", "text")), None)
     if ids is not None and not others and not leads:
         others = [pl.DataFrame({"name": ids, "led": ids.list.eval(pl.element().is_null())})]
-    flagged = contents.yes_or_no(table.values("lead_flag", "nothing"))
+    flagged = contents.yes_or_no(table.values("lead_flag"))
 
     found = []
     for at, lists in enumerate([*others, *leads]):

@@ -17,7 +17,7 @@ from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reshaping import with_own_id
 from firstcheck_index.events.reading.roles import DIRECTORY_ROLES, FACT_ROLES
 from firstcheck_index.events.reading.sources import Source
-from firstcheck_index.events.reading.table import Table, examples, open_tables
+from firstcheck_index.events.reading.table import Table, examples, open_table
 from firstcheck_index.events.table import Events
 
 DIRECTORY = RoleSet(DIRECTORY_ROLES)
@@ -26,8 +26,8 @@ DIRECTORY = RoleSet(DIRECTORY_ROLES)
 def open_directory(source: Source, options: ReadOptions, ids: pl.Series) -> Table:
     """The sheet that says the most about investors. `ids` are those that it should know."""
     named = {role: header for role, header in options.columns.items() if role in DIRECTORY_ROLES}
-    tables = open_tables(source, ReadOptions(named, encoding=options.encoding), DIRECTORY)
-    table = with_own_id(max(tables, key=lambda table: len(table.columns)), "investor_id", ids)
+    table = open_table(source, ReadOptions(named, encoding=options.encoding), DIRECTORY)
+    table = with_own_id(table, "investor_id", ids)
     if not table.has("investor", "investor_id"):
         raise BadInput(table.lacks("investor"))
     if not table.has(*FACT_ROLES):
@@ -61,15 +61,14 @@ def _entries(table: Table, merger: Merger) -> pl.DataFrame:
 
     Rows that have the same name, but differ in their ids or facts, have no name to look up.
     """
-    names, ids = table.values("investor", "investor"), table.values("investor_id", "nothing")
+    names, ids = table.values("investor", "investor"), table.values("investor_id")
     rows = pl.DataFrame({"investor": names, "id": ids, "written": names.fill_null(ids)})
     rows = rows.hstack(facts_of(table).get_columns())
     rows = rows.filter(~table.sheet.lines.is_in([*table.sheet.broken])).drop_nulls("written")
     said = [column for column in ("id", *FACTS.values()) if column in rows.columns]
     agree = pl.all_horizontal(pl.col(said).drop_nulls().n_unique().over("key") <= 1)
-    rows = rows.with_columns(key=folded("investor")).with_columns(
-        investor=pl.when(agree).then("investor")
-    )
+    rows = rows.with_columns(key=folded("investor"))
+    rows = rows.with_columns(investor=pl.when(agree).then("investor"))
     # The ids stay as they are: where the deals have merged one away, the name finds its investor.
     return merger.merged(rows.with_columns(investor_id=pl.lit(None, pl.String)))
 
@@ -79,9 +78,8 @@ def _positions(rows: pl.DataFrame, investors: Entities) -> list[int | None]:
     by_id = [investors.by_id.get(own_id) for own_id in rows["id"]]
     named = (investors.spelled(name) if name else () for name in rows["investor"])
     by_name = [found[0] if len(found) == 1 else None for found in named]
-    agree = [
-        one == other for one, other in zip(by_id, by_name, strict=True) if None not in (one, other)
-    ]
+    both = [pair for pair in zip(by_id, by_name, strict=True) if None not in pair]
+    agree = [one == other for one, other in both]
     if 2 * sum(agree) < len(agree):  # Its ids are another system's, such as its own row numbers.
         return by_name
 

@@ -56,15 +56,14 @@ def _unsplit_list(investors: pl.Series) -> str | None:
     return lists[0] if len(lists) >= max(2, len(sample) / 4) else None
 
 
-def unused_column_notes(table: Table, deals: pl.DataFrame) -> list[str]:
-    """Ask about each unused column that plainly holds investors, dates or tags.
+def ask_about_unused(table: Table, deals: pl.DataFrame) -> None:
+    """Note each unused column that plainly holds investors, dates or tags.
 
     Where the deals would lose their dates, or all investors but the leads, the question is a
     refusal. Naming a role's column, or none, settles it.
     """
     investors = deals["investor"].head(100_000).str.to_lowercase().unique()
     settled = {*table.options.columns, *vendor_of(table.sheet.header).columns}
-    notes = []
     for header, cells in table.unused().items():
         role = _plain_role(table, header, contents.sample_of(cells), investors)
         if not role or role in settled:
@@ -75,8 +74,7 @@ def unused_column_notes(table: Table, deals: pl.DataFrame) -> list[str]:
         )
         if role != "tags" and not _filled(table, role) and not about_other_matters(header):
             raise BadInput(f"{question}, or do without with --column {role}=")
-        notes.append(question)
-    return notes
+        table.notes.append(question)
 
 
 def _filled(table: Table, role: str) -> int:
@@ -92,7 +90,7 @@ def _plain_role(table: Table, header: str, sample: pl.Series, investors: pl.Seri
         return ""
     parts = sample.str.extract_all(r"[^,;|+，、；]+").explode().drop_nulls()
     names = names_in(parts, "investor").drop_nulls().str.to_lowercase()
-    meant = any(meaning.role == "investor" for meaning in table.role_set.meanings_of(header))
+    meant = any(guess.role == "investor" for guess in table.role_set.guesses_for(header))
     # A few cities, sectors or people share their name with an investor.
     known = int(names.unique().is_in(investors.implode()).sum())
     if len(names) and (meant or known > 0.2 * names.n_unique()):

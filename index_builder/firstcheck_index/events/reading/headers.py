@@ -22,7 +22,9 @@ HINTED = 50
 
 
 @dataclass(frozen=True)
-class Meaning:
+class Guess:
+    """A role that a header may have."""
+
     role: str
     looseness: float
     """The header's group among the role's headers, from 0, and a little more for a typo."""
@@ -41,16 +43,14 @@ def key_of(header: str) -> str:
 
 def _words(header: str) -> list[str]:
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:100]))
-    return re.findall(
-        r"[^\W_]+", re.sub(r"\b([dmy]{2,4}[-/.]){2}[dmy]{2,4}\b", " ", text.casefold())
-    )
+    without_date_form = re.sub(r"\b([dmy]{2,4}[-/.]){2}[dmy]{2,4}\b", " ", text.casefold())
+    return re.findall(r"[^\W_]+", without_date_form)
 
 
 def about_other_matters(header: str) -> bool:
     """Whether a header speaks of a founding, a count or the like, rather than of the deal."""
-    return header.strip().startswith("#") or bool(
-        re.search(OTHER_MATTERS, " ".join(_words(header)))
-    )
+    is_count = header.strip().startswith("#")
+    return is_count or bool(re.search(OTHER_MATTERS, " ".join(_words(header))))
 
 
 class RoleSet:
@@ -62,20 +62,20 @@ class RoleSet:
     def __init__(self, roles: Mapping[str, Role], *, by_hand: bool = False) -> None:
         self.roles = roles
         self.by_hand = by_hand
-        self.meanings_of = lru_cache(maxsize=4096)(self._meanings_of)
-        self._known: dict[str, list[Meaning]] = {}
+        self.guesses_for = lru_cache(maxsize=4096)(self._guesses_for)
+        self._known: dict[str, list[Guess]] = {}
         for name, role in roles.items():
             for looseness, group in enumerate(role.headers.split(" > ")):
                 for header in filter(None, group.split("|")):
-                    meaning = Meaning(name, looseness, header.startswith("+"))
-                    self._known.setdefault(key_of(header), []).append(meaning)
+                    guess = Guess(name, looseness, header.startswith("+"))
+                    self._known.setdefault(key_of(header), []).append(guess)
         self._long = [key for key in self._known if len(key) >= 8]
 
-    def _meanings_of(self, header: str) -> list[Meaning]:
+    def _guesses_for(self, header: str) -> list[Guess]:
         """The roles that a header may have. Its cells decide among them.
 
         >>> headers = ("Lead", "HQ (City)", "Founding Date")
-        >>> [[meaning.role for meaning in FUNDING.meanings_of(it)] for it in headers]
+        >>> [[guess.role for guess in FUNDING.guesses_for(it)] for it in headers]
         [['lead', 'lead_flag'], ['city'], []]
         """
         header = unicodedata.normalize("NFKC", header[:100])
@@ -92,10 +92,10 @@ class RoleSet:
             return [replace(it, looseness=it.looseness + _TYPO) for it in self._known[near[0]]]
         hinted = [name for name, it in self.roles.items() if it.hint and re.search(it.hint, key)]
         # The later role is the narrower: "Round Lead Investors" also ends in "investor".
-        return [Meaning(name, HINTED) for name in hinted[-1:]]
+        return [Guess(name, HINTED) for name in hinted[-1:]]
 
-    def _listed(self, key: str) -> list[Meaning]:
-        """The meanings of a listed header, also with a number in it or a prefix before it."""
+    def _listed(self, key: str) -> list[Guess]:
+        """The guesses for a listed header, also with a number in it or a prefix before it."""
         if key in self._known:
             return self._known[key]
         unnumbered = self._known.get(re.sub(r"\d+", "", key), [])

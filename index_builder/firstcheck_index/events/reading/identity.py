@@ -21,9 +21,9 @@ def settle_ids(rows: pl.DataFrame, role: str) -> pl.DataFrame:
     """The rows with one id for each investor or company, or none where only a name is known.
 
     Ids are compared only within a *scheme*: among the files that have the same header for them,
-    which the column `{role}_ids` holds. A row without a name takes its id for one.
+    which the column `{role}_scheme` holds. A row without a name takes its id for one.
     """
-    own_id, scheme = f"{role}_id", f"{role}_ids"
+    own_id, scheme = f"{role}_id", f"{role}_scheme"
     if not rows[own_id].count():
         return rows
     named = pl.coalesce(role, pl.col(role).min().over(scheme, own_id), own_id)

@@ -23,12 +23,12 @@ def facts_of(table: Table) -> pl.DataFrame:
     city, country = _located(table.values("investor_location", "label"))
     countries = table.values("investor_country", "label").fill_null(country)
     codes = {text: country_named(text) for text in countries.drop_nulls().unique()}
-    types = table.values("investor_type", "nothing")
+    types = table.values("investor_type")
     facts = {
         "type": types.str.extract(r"[\w(][^,;|，、\]\"]*", 0).str.strip_chars(" '"),
         "country": countries.replace({text: name_of(it) for text, it in codes.items() if it}),
         "city": table.values("investor_city", "label").fill_null(city),
-        "website": table.values("investor_website", "nothing"),
+        "website": table.values("investor_website"),
         "active": _active(table).replace_strict({True: "yes", False: "no"}, default=None),
     }
     return pl.DataFrame({FACTS[fact]: texts for fact, texts in facts.items() if texts.count()})
@@ -41,7 +41,7 @@ def _active(table: Table) -> pl.Series:
         ("investor_active", contents.YES, contents.NO),
         ("investor_inactive", contents.NO, contents.YES),
     ):
-        cells = table.values(role, "nothing")
+        cells = table.values(role)
         answers.append(contents.yes_or_no(cells, f"{yes}|{_ACTIVE}", f"{no}|{_INACTIVE}"))
         if len(unread := cells.filter(answers[-1].is_null()).drop_nulls()):
             table.notes.append(

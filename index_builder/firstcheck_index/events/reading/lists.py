@@ -107,9 +107,8 @@ def _separates(cells: pl.Series, name: str, kind: str, plural: bool, shared_deal
     """A list shows itself by parts that recur in other cells, or by being common."""
     share = _share_with(cells, name)
     distinct = cells.unique()
-    parts = _parts(distinct, [name]).with_columns(
-        pl.col("name").str.strip_chars().str.to_lowercase()
-    )
+    lowered = pl.col("name").str.strip_chars().str.to_lowercase()
+    parts = _parts(distinct, [name]).with_columns(lowered)
     listed = pl.len().over("cell") > 1
     lists = parts.with_columns(recurs=pl.col("name").is_duplicated()).filter(listed)
     count = lists["cell"].n_unique()
@@ -236,10 +235,9 @@ def _split_last_pair(parts: pl.DataFrame) -> pl.DataFrame:
     known = parts["name"].drop_nulls().unique().str.to_lowercase().implode()
     sides = name.str.extract_groups(r"^(.+\S)\s+(?:&|and)\s+(.+)$")
     left, right = sides.struct[0], sides.struct[1]
-    alone = [side.str.to_lowercase().is_in(known) for side in (left, right)]
-    is_pair = (
-        (alone[0] & (alone[1] | right.str.contains(" "))) | (alone[1] & left.str.contains(" "))
-    ) & (left != right)
+    left_known, right_known = (side.str.to_lowercase().is_in(known) for side in (left, right))
+    both_names = (left_known | left.str.contains(" ")) & (right_known | right.str.contains(" "))
+    is_pair = (left_known | right_known) & both_names & (left != right)
     is_last = pl.col("cell").is_last_distinct()
     # A name that is ever followed by another is whole.
     whole = parts.filter(~is_last & name.str.contains("&| and "))["name"].implode()

@@ -37,26 +37,23 @@ class Merger:
 
     def unmet(self, entries: Sequence[Entry]) -> list[str]:
         """The aliases that no frame has had, other than the links of a chain."""
-        known = self._met | {
-            (it.kind, plain_key(it.name))
-            for it in entries
-            if plain_key(it.name) != plain_key(it.alias)
-        }
+        renaming = (it for it in entries if plain_key(it.name) != plain_key(it.alias))
+        known = self._met | {(it.kind, plain_key(it.name)) for it in renaming}
         return [it.alias for it in entries if (it.kind, plain_key(it.alias)) not in known]
 
     def _renames(self, kind: str, cells: pl.Series) -> dict[str, str]:
         """The name for each text that is an alias, or that is a name in any spelling."""
         names = self.aliases.names[kind]
-        key_of = fold if kind in _ENTITIES else plain_key
-        spellings = {key_of(name): name for name in names.values()}
+        key = fold if kind in _ENTITIES else plain_key
+        spellings = {key(name): name for name in names.values()}
         texts = cells.explode(empty_as_null=False) if cells.dtype == pl.List else cells
         renames = {}
         for text in texts.drop_nulls().unique().to_list():
             parts = [text, *text.split(", ")] if kind == REGION.name else [text]
             if met := names.keys() & map(plain_key, parts):
-                self._met.update((kind, key) for key in met)
+                self._met.update((kind, alias) for alias in met)
                 renames[text] = self.aliases.renamed(kind, text)
-            elif spelling := spellings.get(key_of(text)):
+            elif spelling := spellings.get(key(text)):
                 renames[text] = spelling
         return renames
 
@@ -67,7 +64,7 @@ def _merged_entities(rows: pl.DataFrame, role: str, renames: dict[str, str]) -> 
     A name that has several ids is several entities, and an alias cannot tell which it is.
     """
     own_id, name = pl.col(f"{role}_id"), pl.col("merged")
-    scheme = [column for column in rows.columns if column == f"{role}_ids"]
+    scheme = [column for column in rows.columns if column == f"{role}_scheme"]
     merged = pl.col(role).replace_strict(renames, default=None, return_dtype=pl.String)
     rows = rows.with_columns(merged=merged)
     if rows[f"{role}_id"].count():

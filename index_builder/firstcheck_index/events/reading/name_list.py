@@ -22,7 +22,7 @@ def read_name_list(path: Path) -> list[str]:
     if table.has(*_ROLES):
         for line, fault in table.sheet.broken.items():
             raise BadInput(f"{path} line {line} has {fault}; put quotes around a name with a comma")
-        names = pl.select(pl.coalesce(table.values(role, "nothing") for role in _ROLES)).to_series()
+        names = pl.select(pl.coalesce(table.values(role) for role in _ROLES)).to_series()
     elif table.sheet.encoding:
         names = tidy(pl.Series(read_lines(path), dtype=pl.String)).str.strip_chars('",;')
     else:

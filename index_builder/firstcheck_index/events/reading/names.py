@@ -34,8 +34,9 @@ PLACEHOLDERS = {
     "investor": f"{_NOTHING}|{_WITHHELD}|{_CROWD}|{_NO_NAME}",
     "company": f"{_NOTHING}|{_WITHHELD}",
     "label": f"{_NOTHING}|{_WITHHELD}|{_LEFTOVERS}",
-    "nothing": _NOTHING,
+    "text": _NOTHING,
 }
+"""What says nothing, for each kind of cell. A label is a tag, a stage, a place or the like."""
 LEAD_MARK = (
     r"(?i)\s*[(（\[]\s*((co-?)?lead( investor)?|(联合|独家)?领投方?)\s*[)）\]]"
     r"|\s[-–] lead$|^(co-)?led by\s"

@@ -35,33 +35,26 @@ def tell_namesakes_apart(deals: pl.DataFrame, merged: Iterable[str]) -> pl.DataF
     name = pl.col("company").str.to_lowercase().str.replace_all(" ", "", literal=True)
     unsettled = pl.col("company_id").is_null() & ~pl.col("company").is_in([*merged])
     deals = deals.with_columns(name=pl.when(unsettled).then(name))
-    described = (
-        deals.lazy().drop_nulls(["name", REGION.role]).filter(pl.col(TAG.role).list.len() > 0)
-    )
+    located = deals.lazy().drop_nulls(["name", REGION.role])
+    described = located.filter(pl.col(TAG.role).list.len() > 0)
     places = pl.col(REGION.role).n_unique().over("name")
+    tags = pl.col(TAG.role).list.explode().drop_nulls()
     suspects = (
         described.filter(places.is_between(2, _MAX_PLACES))
         .group_by("name", "table", place=REGION.role)
-        .agg(
-            pl.min("date", "company"), "investor", tags=pl.col(TAG.role).list.explode().drop_nulls()
-        )
+        .agg(pl.min("date", "company"), "investor", tags=tags)
         .sort("date", "place")
         .collect()
     )
     by_name = [group.to_dicts() for _, group in suspects.group_by("name")]
     loose = _loosely_typed(by_name, deals) if by_name else set()
-    found = [
-        (
-            groups[0]["name"],
-            table,
-            place,
-            f"{derived_id(groups[0]['company'])}@{fold(it.rows[0][1])}",
-        )
-        for groups in by_name
-        if len(companies := _companies(groups, loose)) > 1
-        for it in companies
-        for table, place in it.rows
-    ]
+    found = []
+    for groups in by_name:
+        if len(companies := _companies(groups, loose)) > 1:
+            for company in companies:
+                _, first_place = company.rows[0]
+                own_id = f"{derived_id(groups[0]['company'])}@{fold(first_place)}"
+                found += [(groups[0]["name"], *row, own_id) for row in company.rows]
     return _with_ids(deals, found).drop("name")
 
 
@@ -101,7 +94,6 @@ def _with_ids(deals: pl.DataFrame, found: list[tuple[str, int, str, str]]) -> pl
     keys = ["name", "table", REGION.role]
     ids = pl.DataFrame(found, {**deals.select(keys).schema, "id": pl.String}, orient="row")
     only = ids.unique(["name", "table", "id"]).filter(pl.struct("name", "table").is_unique())
-    deals = deals.join(ids, on=keys, how="left").join(
-        only.drop(REGION.role), on=keys[:2], how="left"
-    )
+    deals = deals.join(ids, on=keys, how="left")
+    deals = deals.join(only.drop(REGION.role), on=["name", "table"], how="left")
     return deals.with_columns(pl.coalesce("company_id", "id", "id_right")).drop("id", "id_right")

@@ -19,7 +19,7 @@ from firstcheck_index.events.reading.alias_file import read_aliases
 from firstcheck_index.events.reading.companies import add_traits
 from firstcheck_index.events.reading.deals import Skipped, deals_of
 from firstcheck_index.events.reading.directory import with_directory
-from firstcheck_index.events.reading.doubts import check_deals, unused_column_notes
+from firstcheck_index.events.reading.doubts import ask_about_unused, check_deals
 from firstcheck_index.events.reading.identity import settle_ids
 from firstcheck_index.events.reading.merging import Merger
 from firstcheck_index.events.reading.namesakes import tell_namesakes_apart
@@ -65,7 +65,7 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     alias_file = None if options.aliases is None else read_aliases(options.aliases, options)
     merger = Merger(alias_file.aliases if alias_file else Aliases())
     tables = sort_tables(sources, options, notes)
-    deals, skipped = clean_deals(tables, merger, notes)
+    deals, skipped = _clean_deals(tables, merger)
     events = replace(from_frame(deals), aliases=merger.aliases)
     _check_categories(events)
     for directory in tables.directories:
@@ -85,16 +85,14 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     return Reading(events, sheets, rows, skipped, notes, _checksums(every))
 
 
-def clean_deals(
-    tables: Sorted, merger: Merger, notes: list[str]
-) -> tuple[pl.DataFrame, list[Skipped]]:
+def _clean_deals(tables: Sorted, merger: Merger) -> tuple[pl.DataFrame, list[Skipped]]:
     """The deals of all tables, as a clean frame, and the skipped rows."""
     parts, skipped = [], []
     for at, table in enumerate(filter(len, tables.deals)):
         with refusing(table.sheet.name):
             part, skips = deals_of(table)
             check_deals(table, part)
-            notes += unused_column_notes(table, part)
+            ask_about_unused(table, part)
         parts.append(part.with_columns(table=pl.lit(at)))
         skipped += skips
     if not any(part.height for part in parts):
@@ -104,9 +102,7 @@ def clean_deals(
 
     deals = merger.merged(pl.concat(parts, how="diagonal"))
     for companies in tables.companies:
-        deals, unmatched = add_traits(deals, companies, merger)
-        if unmatched:
-            notes.append(f"{unmatched:,} deals have no company in {companies.sheet.name}")
+        deals = add_traits(deals, companies, merger)
     for role in ("company", "investor"):
         deals = settle_ids(deals, role)
     return tell_namesakes_apart(deals, merger.aliases.names.get("company", {}).values()), skipped
@@ -137,7 +133,7 @@ def _gaps(tables: Sorted, events: Events) -> list[str]:
 
 def _checksums(tables: Sequence[Table]) -> dict[str, str]:
     checksums: dict[str, str] = {}
-    for name, checksum in dict.fromkeys(it.sheet.source for it in tables if it.sheet.source):
+    for name, checksum in dict.fromkeys(it.sheet.file for it in tables if it.sheet.file):
         checksums[f"{name} ({len(checksums) + 1})" if name in checksums else name] = checksum
     return checksums
 

@@ -67,17 +67,15 @@ def one_round_a_row(table: Table) -> Table:
     # Where the lists differ in length, nothing tells which investors belong to which round.
     uneven = pl.any_horizontal(pl.col(packed).list.len() != rounds).fill_null(False)
     uneven_lines = rows.filter(uneven)["line"]
-    places = pl.int_ranges(rounds.fill_null(1))
-    rows = rows.with_columns(pl.col(packed).fill_null([]).list.gather(places, null_on_oob=True))
+    positions = pl.int_ranges(rounds.fill_null(1))
+    rows = rows.with_columns(pl.col(packed).fill_null([]).list.gather(positions, null_on_oob=True))
     rows = rows.explode(packed).with_columns(pl.col(packed).replace("", None))
-    broken = dict.fromkeys(uneven_lines, "lists of rounds that differ in length")
-    sheet = replace(
-        sheet, cells=rows.drop("line"), lines=rows["line"], broken=broken | sheet.broken
-    )
+    broken = dict.fromkeys(uneven_lines, "lists of rounds that differ in length") | sheet.broken
+    sheet = replace(sheet, cells=rows.drop("line"), lines=rows["line"], broken=broken)
     return replace(table, sheet=sheet)
 
 
-def fill_continuations(table: Table, notes: list[str]) -> Table:
+def fill_continuations(table: Table) -> Table:
     """Where a company or a round is written only on its first row, repeat it on the rows below."""
     sheet = table.sheet
 
@@ -104,7 +102,8 @@ def fill_continuations(table: Table, notes: list[str]) -> Table:
     continues &= sheet.lines.diff().fill_null(1) <= 1 + sheet.cells.select(breaks).to_series()
     cells = _filled(sheet.cells, continues, company + traits)
     cells = _filled(cells, continues & same_round, of_round)
-    notes.append(f"{sheet.name}: {continues.sum():,} rows without a company continue the row above")
+    count = continues.sum()
+    table.notes.append(f"{sheet.name}: {count:,} rows without a company continue the row above")
     return replace(table, sheet=replace(sheet, cells=cells))
 
 

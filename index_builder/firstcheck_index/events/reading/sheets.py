@@ -45,7 +45,7 @@ class Sheet:
     broken: dict[int, str] = field(default_factory=dict)
     """Why a row's cells cannot be trusted, by line."""
     encoding: str | None = None
-    source: tuple[str, str] | None = None
+    file: tuple[str, str] | None = None
     """The file's name without folders, and the SHA-256 of its unpacked content."""
 
 
@@ -75,7 +75,7 @@ def header_rank(row: Sequence[str | None], role_of: RoleOf) -> tuple[int, int]:
 
 
 def sheet_of_rows(
-    name: str, kind: str, header: Sequence[str], rows: Iterator[Row], role_of: RoleOf
+    name: str, format: str, header: Sequence[str], rows: Iterator[Row], role_of: RoleOf
 ) -> Sheet:
     """A sheet from a stream of rows, which may be shorter or longer than the header."""
     held = columns_to_hold(name, header, role_of)
@@ -96,12 +96,12 @@ def sheet_of_rows(
             yield pl.DataFrame([pl.Series("line", lines, pl.Int64), *texts])
 
     others = {header[at]: glimpse for at, glimpse in glimpses.items()}
-    return sheet_of_batches(name, kind, [header[at] for at in held], batches(), others)
+    return sheet_of_batches(name, format, [header[at] for at in held], batches(), others)
 
 
 def sheet_of_batches(
     name: str,
-    kind: str,
+    format: str,
     header: Sequence[str],
     batches: Iterable[pl.DataFrame],
     glimpses: Mapping[str, Sequence[str | None]],
@@ -124,7 +124,9 @@ def sheet_of_batches(
         text.strip(): pl.Series(glimpse, dtype=pl.String).replace("", None)
         for text, glimpse in glimpses.items()
     }
-    return Sheet(name, kind, [h.strip() for h in header], cells.drop("line"), cells["line"], others)
+    return Sheet(
+        name, format, [h.strip() for h in header], cells.drop("line"), cells["line"], others
+    )
 
 
 def _null_if_blank(text: pl.Expr) -> pl.Expr:

@@ -42,10 +42,7 @@ class Sorted:
 
 def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str]) -> Sorted:
     """Open the sources, each of which must be of some use. What is left out is added to `notes`."""
-    others = (options.companies, options.investors, options.aliases)
-    files = [
-        it for it in files_in(sources, notes) if not any(_is_file(it, path) for path in others)
-    ]
+    files = [it for it in files_in(sources, notes) if not _is_side_file(it, options)]
     opened = [open_tables(source, options) for source in files or sources]
     tables = [table for found in opened for table in found]
     spare = [table for table in tables if not table.has(*BACKER_ROLES)]
@@ -58,9 +55,7 @@ def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str
             whole, lenders = join_rounds(table, spare)
             rounds |= dict.fromkeys(lenders)
         if not _lack(whole):
-            deals[table] = (
-                fill_continuations(one_round_a_row(whole), notes) if len(whole) else whole
-            )
+            deals[table] = fill_continuations(one_round_a_row(whole)) if len(whole) else whole
 
     ids, investor_ids = (
         pl.concat([pl.Series(dtype=pl.String), *(it.raw(role)[0] for it in deals.values())])
@@ -84,10 +79,11 @@ def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str
     return result
 
 
-def _is_file(source: Source, other: Source | None) -> bool:
-    if not (isinstance(source, Path) and isinstance(other, str | Path)):
-        return False
-    return source.resolve() == Path(other).resolve()
+def _is_side_file(source: Source, options: ReadOptions) -> bool:
+    """A folder of deals may also hold the files that other options name."""
+    named = (options.companies, options.investors, options.aliases)
+    paths = {Path(it).resolve() for it in named if isinstance(it, str | Path)}
+    return isinstance(source, Path) and source.resolve() in paths
 
 
 def _lack(table: Table) -> str:

@@ -67,7 +67,7 @@ def read_sheets(source: Source, encoding: str | None, role_of: RoleOf) -> list[S
         data = _bytes_of(path)
         found = _parse(str(path), data, encoding, role_of)
     checksum = hashlib.sha256(data).hexdigest()
-    return [replace(sheet, source=(path.name, checksum)) for sheet in found]
+    return [replace(sheet, file=(path.name, checksum)) for sheet in found]
 
 
 @contextmanager
@@ -149,10 +149,8 @@ def _text_of(data: bytes, encoding: str) -> io.TextIOWrapper:
 
 
 def _encoding_of(name: str, data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
-    if encoding is None:
+    detected = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
+    if not (encoding := detected["encoding"]):
         raise BadInput(f"{name} is a binary file, not a CSV, Excel, Parquet or JSON table")
     if not encoding.lower().startswith(("ascii", "utf-16", "utf-32")):
         _refuse_damaged_utf8(name, data, encoding)

@@ -33,7 +33,7 @@ class Table:
     separators: dict[str, str] = field(default_factory=dict)
     """What each list column was split at, by header."""
     notes: list[str] = field(default_factory=list)
-    """Why a column was left out after all."""
+    """What the user should know about how it was read."""
 
     def __len__(self) -> int:
         return len(self.sheet.lines)
@@ -58,20 +58,19 @@ class Table:
         """What to tell the user when no column has a role."""
         spare = []
         for header, cells in list(self.unused().items())[:16]:
-            meant = any(meaning.role == role for meaning in self.role_set.meanings_of(header))
+            meant = any(guess.role == role for guess in self.role_set.guesses_for(header))
             found = meant and contents.instead_of_names(contents.sample_of(cells))
             spare.append(repr(header[:40]) + (f", which holds {found}" if found else ""))
         among = f" (unused: {', '.join(spare[:15])}{', ...' * (len(spare) > 15)})" if spare else ""
-        return (
-            f'{self.sheet.name} has no {role} column{among}; name one with --column {role}="HEADER"'
-        )
+        advice = f'name one with --column {role}="HEADER"'
+        return f"{self.sheet.name} has no {role} column{among}; {advice}"
 
     def raw(self, role: str) -> list[pl.Series]:
         """The cells of each of a role's columns as they are, or one column of nulls."""
         found = [self.sheet.cells.to_series(at).rename(role) for at in self.columns.get(role, [])]
         return found or [pl.repeat(None, len(self), dtype=pl.String, eager=True).rename(role)]
 
-    def values(self, role: str, kind: str) -> pl.Series:
+    def values(self, role: str, kind: str = "text") -> pl.Series:
         """One value a row from a role's best column. See `clean_values`."""
         return clean_values(self.raw(role)[0], kind)
 
@@ -84,9 +83,8 @@ class Table:
         for at in self.columns.get(role, []):
             header, cells = self.sheet.header[at], self.sheet.cells.to_series(at)
             separators = self._separators(role, header, cells, kind, shared_deals)
-            self.separators[header] = (
-                " ".join(name.strip() or name for name in separators) or "none"
-            )
+            shown = " ".join(name.strip() or name for name in separators)
+            self.separators[header] = shown or "none"
             distinct = cells.drop_nulls().unique()
             lists = split_cells(distinct, separators, kind).group_by("cell").agg(pl.all())
             lists = lists.with_columns(cell=distinct.gather(lists["cell"]))
@@ -154,6 +152,11 @@ def open_tables(source: Source, options: ReadOptions, role_set: RoleSet = FUNDIN
         Table(sheet, choose_columns(sheet, options.columns, role_set), options, role_set)
         for sheet in sheets
     ]
+
+
+def open_table(source: Source, options: ReadOptions, role_set: RoleSet) -> Table:
+    """The sheet of a file or a frame that fills the most roles."""
+    return max(open_tables(source, options, role_set), key=lambda table: len(table.columns))
 
 
 def _check(options: ReadOptions, roles: list[str]) -> None:

@@ -17,14 +17,14 @@ def traits_of(table: Table) -> pl.DataFrame:
     """The company in each row, and a column for each attribute, under its role."""
     columns = {
         "company": table.values("company", "company"),
-        "company_id": table.values("company_id", "nothing"),
+        "company_id": table.values("company_id"),
     }
     for attribute in table.options.attributes:
         if attribute.read:
             columns[attribute.role] = _texts(table, attribute, attribute.read)
         else:
             # A platform's own values may be anything, such as "Other" or a long title.
-            kind = "label" if attribute.lasting else "nothing"
+            kind = "label" if attribute.lasting else "text"
             columns[attribute.role] = table.names(attribute.role, kind)
     return pl.DataFrame(columns)
 

@@ -53,8 +53,8 @@ def read_delimited(name: str, text: TextIO, role_of: RoleOf) -> Sheet:
         except csv.Error as error:
             raise BadInput(f"{name} line {line}: {error}") from None
 
-    kind = "TSV" if separator == "\t" else f"CSV ({separator})"
-    sheet = sheet_of_rows(name, kind, header, rows(), role_of)
+    format = "TSV" if separator == "\t" else f"CSV ({separator})"
+    sheet = sheet_of_rows(name, format, header, rows(), role_of)
     return replace(sheet, broken=dict.fromkeys(overflows, "more cells than the header"))
 
 

@@ -1,4 +1,4 @@
-"""Typed tables: Parquet files, and polars and pandas frames."""
+"""Tables whose columns have types: Parquet files, and polars and pandas frames."""
 
 from collections.abc import Iterator
 from typing import Any, Protocol
@@ -25,7 +25,7 @@ class PandasFrame(Protocol):
     def items(self) -> Any: ...
 
 
-def read_frame(name: str, kind: str, frame: pl.LazyFrame, role_of: RoleOf) -> Sheet:
+def read_frame(name: str, format: str, frame: pl.LazyFrame, role_of: RoleOf) -> Sheet:
     """A frame as text, read in slices so that the size limit stops it in time.
 
     A nested field gets a header such as "company.name".
@@ -57,7 +57,7 @@ def read_frame(name: str, kind: str, frame: pl.LazyFrame, role_of: RoleOf) -> Sh
         return (first if is_prose else column(header, 0, GLIMPSE)).str.head(GLIMPSE).to_list()
 
     glimpses = {text: glimpse(text) for text in header if text not in held}
-    return sheet_of_batches(name, kind, held, batches(), glimpses)
+    return sheet_of_batches(name, format, held, batches(), glimpses)
 
 
 def from_pandas(frame: PandasFrame) -> pl.DataFrame:

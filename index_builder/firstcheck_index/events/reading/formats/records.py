@@ -52,9 +52,8 @@ def _flat(record: Record, prefix: str = "") -> Record:
         return record
     flat: Record = {}
     for key, value in record.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
+        header = prefix + key
+        flat |= _flat(value, f"{header}.") if isinstance(value, dict) else {header: value}
     return flat
 
 
@@ -117,10 +116,10 @@ def _by_kind(lists: Iterator[tuple[str, list[Record]]], role_of: RoleOf) -> dict
     return {key: records for key, records in kinds.items() if len(fields[key]) > 1} or kinds
 
 
-def _sheet(name: str, kind: str, records: list[Record], role_of: RoleOf) -> Sheet:
+def _sheet(name: str, format: str, records: list[Record], role_of: RoleOf) -> Sheet:
     check_rows(name, len(records))
     early = list(dict.fromkeys(chain.from_iterable(records[:GLIMPSE])))[:_MAX_GLIMPSES]
     known = filter(role_of, dict.fromkeys(chain.from_iterable(records)))
     header = list(dict.fromkeys([*early, *known]))
     rows = ([*map(as_text, map(record.get, header))] for record in records)
-    return sheet_of_rows(name, kind, header, enumerate(rows, start=1), role_of)
+    return sheet_of_rows(name, format, header, enumerate(rows, start=1), role_of)
