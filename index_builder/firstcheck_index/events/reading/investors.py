@@ -1,13 +1,11 @@
 """What a row says about its investor, in a funding file or in the directory."""
 
-import re
-
 import polars as pl
 
 from firstcheck_index.attributes.columns import Column
 from firstcheck_index.attributes.definitions import REGION
-from firstcheck_index.attributes.places.gazetteer import codes_of, country_named, name_of
-from firstcheck_index.attributes.places.spelling import read_places
+from firstcheck_index.attributes.places.gazetteer import country_named, name_of, state_named
+from firstcheck_index.attributes.places.spelling import TOO_WIDE, read_places
 from firstcheck_index.events.facts import FACTS
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.table import Table
@@ -18,7 +16,6 @@ _INACTIVE = (
     r"|liquidated|retired|shut ?down|(wound|winding) (down|up)|out of business"
     "|不活跃|已?(关闭|注销)"
 )
-_NO_CITY = re.compile(r"(?i)global|worldwide|remote|europe|asia|africa|\w+ america|emea|apac|mena")
 
 
 def facts_of(table: Table) -> pl.DataFrame:
@@ -26,12 +23,12 @@ def facts_of(table: Table) -> pl.DataFrame:
     city, country = _located(table.values("investor_location", "label"))
     countries = table.values("investor_country", "label").fill_null(country)
     codes = {text: country_named(text) for text in countries.drop_nulls().unique()}
-    types = table.values("investor_type", "nothing")
+    types = table.values("investor_type")
     facts = {
         "type": types.str.extract(r"[\w(][^,;|，、\]\"]*", 0).str.strip_chars(" '"),
         "country": countries.replace({text: name_of(it) for text, it in codes.items() if it}),
         "city": table.values("investor_city", "label").fill_null(city),
-        "website": table.values("investor_website", "nothing"),
+        "website": table.values("investor_website"),
         "active": _active(table).replace_strict({True: "yes", False: "no"}, default=None),
     }
     return pl.DataFrame({FACTS[fact]: texts for fact, texts in facts.items() if texts.count()})
@@ -44,7 +41,7 @@ def _active(table: Table) -> pl.Series:
         ("investor_active", contents.YES, contents.NO),
         ("investor_inactive", contents.NO, contents.YES),
     ):
-        cells = table.values(role, "nothing")
+        cells = table.values(role)
         answers.append(contents.yes_or_no(cells, f"{yes}|{_ACTIVE}", f"{no}|{_INACTIVE}"))
         if len(unread := cells.filter(answers[-1].is_null()).drop_nulls()):
             table.notes.append(
@@ -68,8 +65,8 @@ def _located(locations: pl.Series) -> tuple[pl.Series, pl.Series]:
 
 def _city_and_country(parts: list[str]) -> tuple[str, str]:
     first, last = parts[0], parts[-1]
-    is_state = len(parts) < 3 and any(code.startswith("US-") for code in codes_of(first))
+    is_state = len(parts) < 3 and state_named(first, "US")
     if country_named(first) and not is_state and country_named(first) != country_named(last):
         return "", ""  # A list of countries.
-    is_city = not (is_state or country_named(first) or _NO_CITY.fullmatch(first))
+    is_city = not (is_state or country_named(first) or TOO_WIDE.fullmatch(first))
     return first if is_city else "", last if country_named(last) else ""

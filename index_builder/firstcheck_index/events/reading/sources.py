@@ -1,6 +1,7 @@
 """From a folder, a file or a frame to sheets. A file's content tells its format, not its name."""
 
 import codecs
+import gc
 import gzip
 import hashlib
 import io
@@ -62,11 +63,11 @@ def read_sheets(source: Source, encoding: str | None, role_of: RoleOf) -> list[S
             frame = source if isinstance(source, pl.DataFrame) else from_pandas(source)
             return [read_frame("the data frame", "data frame", frame.lazy(), role_of)]
     path = Path(source).expanduser()
-    with refusing(str(path)):
+    with refusing(str(path)), _collector_paused():
         data = _bytes_of(path)
         found = _parse(str(path), data, encoding, role_of)
     checksum = hashlib.sha256(data).hexdigest()
-    return [replace(sheet, source=(path.name, checksum)) for sheet in found]
+    return [replace(sheet, file=(path.name, checksum)) for sheet in found]
 
 
 @contextmanager
@@ -83,6 +84,18 @@ def refusing(name: str) -> Iterator[None]:
     except (Exception, pl.exceptions.PanicException) as error:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200]
         raise BadInput(f"{name} is malformed: {cause}") from error
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsers make millions of objects without cycles. Searching them takes a third of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _bytes_of(path: Path) -> bytes:
@@ -136,10 +149,8 @@ def _text_of(data: bytes, encoding: str) -> io.TextIOWrapper:
 
 
 def _encoding_of(name: str, data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
-    if encoding is None:
+    detected = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
+    if not (encoding := detected["encoding"]):
         raise BadInput(f"{name} is a binary file, not a CSV, Excel, Parquet or JSON table")
     if not encoding.lower().startswith(("ascii", "utf-16", "utf-32")):
         _refuse_damaged_utf8(name, data, encoding)

@@ -12,9 +12,10 @@ from firstcheck_index.events.reading.columns import choose_columns, role_finder
 from firstcheck_index.events.reading.dates import ORDERS, parse_dates
 from firstcheck_index.events.reading.headers import FUNDING, RoleSet
 from firstcheck_index.events.reading.lists import (
+    BY_HAND,
     choose_separators,
     split_cells,
-    with_typed_separators,
+    with_separators,
 )
 from firstcheck_index.events.reading.names import names_in
 from firstcheck_index.events.reading.options import ReadOptions
@@ -32,7 +33,7 @@ class Table:
     separators: dict[str, str] = field(default_factory=dict)
     """What each list column was split at, by header."""
     notes: list[str] = field(default_factory=list)
-    """Why a column was left out after all."""
+    """What the user should know about how it was read."""
 
     def __len__(self) -> int:
         return len(self.sheet.lines)
@@ -57,20 +58,19 @@ class Table:
         """What to tell the user when no column has a role."""
         spare = []
         for header, cells in list(self.unused().items())[:16]:
-            meant = any(meaning.role == role for meaning in self.role_set.meanings_of(header))
+            meant = any(guess.role == role for guess in self.role_set.guesses_for(header))
             found = meant and contents.instead_of_names(contents.sample_of(cells))
             spare.append(repr(header[:40]) + (f", which holds {found}" if found else ""))
         among = f" (unused: {', '.join(spare[:15])}{', ...' * (len(spare) > 15)})" if spare else ""
-        return (
-            f'{self.sheet.name} has no {role} column{among}; name one with --column {role}="HEADER"'
-        )
+        advice = f'name one with --column {role}="HEADER"'
+        return f"{self.sheet.name} has no {role} column{among}; {advice}"
 
     def raw(self, role: str) -> list[pl.Series]:
         """The cells of each of a role's columns as they are, or one column of nulls."""
         found = [self.sheet.cells.to_series(at).rename(role) for at in self.columns.get(role, [])]
         return found or [pl.repeat(None, len(self), dtype=pl.String, eager=True).rename(role)]
 
-    def values(self, role: str, kind: str) -> pl.Series:
+    def values(self, role: str, kind: str = "text") -> pl.Series:
         """One value a row from a role's best column. See `clean_values`."""
         return clean_values(self.raw(role)[0], kind)
 
@@ -83,9 +83,8 @@ class Table:
         for at in self.columns.get(role, []):
             header, cells = self.sheet.header[at], self.sheet.cells.to_series(at)
             separators = self._separators(role, header, cells, kind, shared_deals)
-            self.separators[header] = (
-                " ".join(name.strip() or name for name in separators) or "none"
-            )
+            shown = " ".join(name.strip() or name for name in separators)
+            self.separators[header] = shown or "none"
             distinct = cells.drop_nulls().unique()
             lists = split_cells(distinct, separators, kind).group_by("cell").agg(pl.all())
             lists = lists.with_columns(cell=distinct.gather(lists["cell"]))
@@ -106,11 +105,11 @@ class Table:
             return [] if given == "none" else [given]
         plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
         chosen = choose_separators(cells, kind, plural, shared_deals)
-        if self.role_set.typed and role in self.role_set.roles:
-            return with_typed_separators(chosen)
-        # Ids may be paths or URLs, and a platform's own values may be as in "Berlin, 2020/21".
-        unsure = "/" if role == "investor_id" else "" if role in self.role_set.roles else ",/+&"
-        return [name for name in chosen if name.strip() not in {*unsure}]
+        if role.startswith(OWN_ROLE):  # A value may be as in "Berlin, 2020/21".
+            return with_separators([it for it in chosen if it not in (",", "/", " + ")], (";", "|"))
+        if role == "investor_id":  # An id may be a path or a URL.
+            return [it for it in chosen if it != "/"]
+        return with_separators(chosen, BY_HAND) if self.role_set.by_hand else chosen
 
     def dates(self) -> tuple[pl.Series, pl.Series]:
         """Each row's date as written, and as read."""
@@ -153,6 +152,11 @@ def open_tables(source: Source, options: ReadOptions, role_set: RoleSet = FUNDIN
         Table(sheet, choose_columns(sheet, options.columns, role_set), options, role_set)
         for sheet in sheets
     ]
+
+
+def open_table(source: Source, options: ReadOptions, role_set: RoleSet) -> Table:
+    """The sheet of a file or a frame that fills the most roles."""
+    return max(open_tables(source, options, role_set), key=lambda table: len(table.columns))
 
 
 def _check(options: ReadOptions, roles: list[str]) -> None:
