@@ -20,7 +20,7 @@ from firstcheck_client.connection import (
 from firstcheck_client.errors import call_error
 from firstcheck_client.frames import FrameKind, checked_kind
 from firstcheck_client.methods import Methods
-from firstcheck_client.signatures import Awaited, Steps
+from firstcheck_client.signatures import Awaited
 
 
 class _Remote(Methods):
@@ -80,7 +80,7 @@ class Client(_Remote):
 
     _grpc = grpc
 
-    def _call(self, name: str, request: Message) -> Any:
+    async def _call(self, name: str, request: Message) -> Any:
         try:
             reply = self._start(name, request)
             if name != "Evaluate":
@@ -109,15 +109,6 @@ class AsyncClient(_Remote, Awaited):
     """The same methods as `Client`, awaited. Create it inside the event loop that uses it."""
 
     _grpc = grpc.aio
-
-    async def _run(self, steps: Steps[Any]) -> Any:
-        response = None
-        while True:
-            try:
-                name, request = steps.send(response)
-            except StopIteration as finished:
-                return finished.value
-            response = await self._call(name, request)
 
     async def _call(self, name: str, request: Message) -> Any:
         reply = self._start(name, request)

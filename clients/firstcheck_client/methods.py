@@ -2,8 +2,8 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from typing import Any, Unpack
+from collections.abc import Awaitable, Iterable, Mapping
+from typing import Any, TypeVar, Unpack
 
 from google.protobuf.message import Message
 
@@ -14,7 +14,9 @@ from firstcheck_client.frames import Frame, FrameKind, frame_of, kind_among
 from firstcheck_client.parameters import Choices, Page, PagedQuestion, Question, Study
 from firstcheck_client.requests import is_missing, request_of
 from firstcheck_client.shortlists import MAX_PAGE, table_of
-from firstcheck_client.signatures import Steps, method
+from firstcheck_client.signatures import method
+
+Response = TypeVar("Response", bound=Message)
 
 
 class Methods(ABC):
@@ -23,9 +25,9 @@ class Methods(ABC):
     _frames: FrameKind
 
     @method
-    def shortlist(
+    async def shortlist(
         self, *, top: int = 10, explain: bool = False, **fields: Unpack[Question]
-    ) -> Steps[Frame]:
+    ) -> Frame:
         """The `top` investors for one startup, with their reasons, as a data frame.
 
         `explain` adds the parts of each score. The other keywords are those of `recommend`.
@@ -33,17 +35,17 @@ class Methods(ABC):
         request = _explained(top, fields)
         wanted = request.page_size
         request.page_size = min(wanted, MAX_PAGE)
-        response = page = yield "Recommend", request
+        response = page = await self._call("Recommend", request)
         while page.next_page_token and (lacking := wanted - len(response.investors)):
             request.page_size, request.page_token = min(lacking, MAX_PAGE), page.next_page_token
-            page = yield "Recommend", request
+            page = await self._call("Recommend", request)
             response.investors.extend(page.investors)
         table = table_of([("", "", response)], explain)
         del table["startup"], table["startup_id"]
         return frame_of(table, self._frames)
 
     @method
-    def shortlists(
+    async def shortlists(
         self,
         startups: Frame,
         *,
@@ -51,7 +53,7 @@ class Methods(ABC):
         explain: bool = False,
         columns: Mapping[str, str] | None = None,
         **fields: Unpack[Choices],
-    ) -> Steps[Frame]:
+    ) -> Frame:
         """A `shortlist` for each row of a frame or a file, as one frame of the same kind.
 
         Args:
@@ -68,19 +70,19 @@ class Methods(ABC):
         common = _explained(top, fields)
         if top > MAX_PAGE:
             raise ValueError(f"top may be at most {MAX_PAGE:,} for many startups, not {top:,}")
-        index = yield "GetIndex", pb.GetIndexRequest()
+        index = await self._call("GetIndex", pb.GetIndexRequest())
         cohort = Cohort(startups, index, ReadOptions(columns or {}))
         if cohort.notes:
             warnings.warn("\n".join(cohort.notes), stacklevel=5)
         responses = []
         for batch in cohort.batches(common):
-            answered = yield "BatchRecommend", pb.BatchRecommendRequest(requests=batch)
+            answered = await self._call("BatchRecommend", pb.BatchRecommendRequest(requests=batch))
             responses += answered.responses
         table = table_of(cohort.answers(responses), explain)
         return frame_of(table, kind_among([startups], self._frames))
 
     @method
-    def recommend(self, **fields: Unpack[PagedQuestion]) -> Steps[pb.RecommendResponse]:
+    async def recommend(self, **fields: Unpack[PagedQuestion]) -> pb.RecommendResponse:
         """One page of investors for a startup, as a message. `shortlist` gives a data frame.
 
         Args:
@@ -107,58 +109,58 @@ class Methods(ABC):
             page_token: The `next_page_token` of the previous page.
             explain: Add reasons, facts, similar companies and the parts of each score.
         """
-        return _one_call("Recommend", pb.RecommendRequest, fields)
+        return await self._ask("Recommend", pb.RecommendRequest, fields)
 
     @method
-    def batch_recommend(
+    async def batch_recommend(
         self, *, requests: Iterable[pb.RecommendRequest | PagedQuestion] | None = None
-    ) -> Steps[pb.BatchRecommendResponse]:
+    ) -> pb.BatchRecommendResponse:
         """First pages for many startups, each a dict of `recommend`'s keywords or a message.
 
         For a data frame of startups, use `shortlists`.
         """
-        return _one_call("BatchRecommend", pb.BatchRecommendRequest, {"requests": requests})
+        return await self._ask("BatchRecommend", pb.BatchRecommendRequest, {"requests": requests})
 
     @method
-    def rank_investors(
+    async def rank_investors(
         self,
         *,
         queries: Iterable[pb.RankQuery | Mapping[str, Any]] | None = None,
         model: str | None = None,
-    ) -> Steps[pb.RankInvestorsResponse]:
+    ) -> pb.RankInvestorsResponse:
         """Where each query's `investors` come in the whole ranking for the startup it describes."""
         fields = {"queries": queries, "model": model}
-        return _one_call("RankInvestors", pb.RankInvestorsRequest, fields)
+        return await self._ask("RankInvestors", pb.RankInvestorsRequest, fields)
 
     @method
-    def list_tags(
+    async def list_tags(
         self, *, prefix: str | None = None, **page: Unpack[Page]
-    ) -> Steps[pb.ListTagsResponse]:
+    ) -> pb.ListTagsResponse:
         """One page of the tags that start with `prefix`, most used first."""
-        return _one_call("ListTags", pb.ListTagsRequest, {"prefix": prefix, **page})
+        return await self._ask("ListTags", pb.ListTagsRequest, {"prefix": prefix, **page})
 
     @method
-    def search(
+    async def search(
         self, *, kind: str | None = None, text: str | None = None, limit: int | None = None
-    ) -> Steps[pb.SearchResponse]:
+    ) -> pb.SearchResponse:
         """The names that match a little `text`, of a `kind` such as "investor" or "tag"."""
         fields = {"kind": kind, "text": text, "limit": limit}
-        return _one_call("Search", pb.SearchRequest, fields)
+        return await self._ask("Search", pb.SearchRequest, fields)
 
     @method
-    def get_investor(
+    async def get_investor(
         self, *, name: str | None = None, **page: Unpack[Page]
-    ) -> Steps[pb.GetInvestorResponse]:
+    ) -> pb.GetInvestorResponse:
         """The facts of the investor with this name or id, and one page of its deals."""
-        return _one_call("GetInvestor", pb.GetInvestorRequest, {"name": name, **page})
+        return await self._ask("GetInvestor", pb.GetInvestorRequest, {"name": name, **page})
 
     @method
-    def get_index(self) -> Steps[pb.GetIndexResponse]:
+    async def get_index(self) -> pb.GetIndexResponse:
         """The index's version, counts, dates, models, attributes and filters."""
-        return _one_call("GetIndex", pb.GetIndexRequest, {})
+        return await self._ask("GetIndex", pb.GetIndexRequest, {})
 
     @method
-    def evaluate(self, **fields: Unpack[Study]) -> Steps[Evaluation]:
+    async def evaluate(self, **fields: Unpack[Study]) -> Evaluation:
         """Replay the latest deals, and measure how well each model ranks the real investors.
 
         Args:
@@ -172,25 +174,16 @@ class Methods(ABC):
             each_attribute: Show what each attribute adds to the first model.
             with_ranks: False leaves out what `ranks()` needs, which is most of the answer's size.
         """
-        return Evaluation((yield "Evaluate", evaluate_request(fields)), self._frames)
+        return Evaluation(await self._call("Evaluate", evaluate_request(fields)), self._frames)
 
-    def _run(self, steps: Steps[Any]) -> Any:
-        """Make each call that a method asks for, and give its result."""
-        response = None
-        while True:
-            try:
-                name, request = steps.send(response)
-            except StopIteration as finished:
-                return finished.value
-            response = self._call(name, request)
+    def _ask(
+        self, name: str, kind: type[Message], fields: Mapping[str, Any]
+    ) -> Awaitable[Response]:
+        return self._call(name, request_of(kind, fields))
 
     @abstractmethod
-    def _call(self, name: str, request: Message) -> Any:
-        """Send a request to the RPC of this name, and give its response or an awaitable of it."""
-
-
-def _one_call(name: str, request: type[Message], fields: Mapping[str, Any]) -> Steps[Any]:
-    return (yield name, request_of(request, fields))
+    async def _call(self, name: str, request: Message) -> Any:
+        """Send a request to the RPC of this name, and give its response."""
 
 
 def evaluate_request(fields: Study) -> EvaluateRequest:

@@ -1,17 +1,17 @@
-"""How a method is written once, for clients that block and for those that are awaited."""
+"""How a method is written once, for clients that block and for those that are awaited.
+
+Each is written as a coroutine. A blocking client's calls never suspend it, so it runs to its end at
+once, with no event loop.
+"""
 
 import inspect
-from collections.abc import Callable, Coroutine, Generator
+from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, get_args, overload
-
-from google.protobuf.message import Message
 
 P = ParamSpec("P")
 R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
-Steps = Generator[tuple[str, Message], Any, R]
-"""A method's work. It yields an RPC's name and request, and the client sends the response back."""
 
 
 class Awaited:
@@ -27,16 +27,24 @@ class Method(Protocol[P, R_co]):
     def __get__(self, client: object, owner: type) -> Callable[P, R_co]: ...
 
 
-def method(steps: Callable[Concatenate[Any, P], Steps[R]]) -> Method[P, R]:
-    """Make a method that has its client take the steps."""
+def method(define: Callable[Concatenate[Any, P], Coroutine[Any, Any, R]]) -> Method[P, R]:
+    """Make a method that gives a coroutine on an `Awaited` client, and its result on any other."""
 
-    @wraps(steps)
+    @wraps(define)
     def run(client: Any, /, *args: P.args, **fields: P.kwargs) -> Any:
-        return client._run(steps(client, *args, **fields))
+        work = define(client, *args, **fields)
+        return work if isinstance(client, Awaited) else finish(work)
 
-    result = get_args(steps.__annotations__["return"])[-1]
-    run.__signature__ = inspect.signature(steps).replace(return_annotation=result)  # type: ignore[attr-defined]
     return cast(Method[P, R], with_keywords(run))
+
+
+def finish(work: Coroutine[Any, Any, R]) -> R:
+    """The result of a coroutine that only makes blocking calls."""
+    try:
+        work.send(None)
+    except StopIteration as finished:
+        return cast(R, finished.value)
+    raise RuntimeError("a blocking client cannot await")
 
 
 def with_keywords(function: Callable[P, R]) -> Callable[P, R]:

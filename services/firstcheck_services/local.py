@@ -92,7 +92,7 @@ class LocalClient(Methods):
         index = index_in_process(self.reading.events, self._models, self._origin)
         return Scorer(FixedIndex(index, RowCache(DEFAULT_CACHE_BYTES)))
 
-    def _call(self, name: str, request: Message) -> Any:
+    async def _call(self, name: str, request: Message) -> Any:
         try:
             return getattr(self._scorer, name)(request)
         except FirstcheckError as error:
