@@ -6,7 +6,7 @@ from typing import Annotated
 
 from firstcheck_cli.options import POSITIONAL, Caller, Json, Reader
 from firstcheck_cli.output import as_dict, note, print_json, progress_bar
-from firstcheck_cli.recommend import PAGE, Scorer, ShortlistOptions
+from firstcheck_cli.recommend import Scorer, ShortlistOptions
 from firstcheck_index.errors import BadInput
 
 
@@ -25,29 +25,31 @@ def cohort(
     Args:
         startups: One startup a row: its name or id, and a column for each input of `recommend`.
     """
-    from firstcheck.v1.scorer_pb2 import RecommendRequest, RecommendResponse
-    from firstcheck_services.cohorts import Cohort
+    from firstcheck.v1.scorer_pb2 import BatchRecommendResponse, RecommendRequest
+    from firstcheck_client.shortlists import MAX_PAGE
+    from firstcheck_client.signatures import finish
+    from firstcheck_services.cohorts import Batch, Cohort
     from firstcheck_services.spreadsheet import shortlists_csv
 
-    if options.top > PAGE:
-        raise BadInput(f"a cohort's shortlists have at most {PAGE:,} investors each")
+    if options.top > MAX_PAGE:
+        raise BadInput(f"a cohort's shortlists have at most {MAX_PAGE:,} investors each")
     client = scorer.open(reader, caller, options.model)
     read = Cohort(startups, client.get_index(), reader.options, shared=bool(scorer.events))
-    for text in read.notes:
-        note(text)
     common = RecommendRequest(**options.fields(), page_size=options.top)
     # The CSV always has the reasons, so there --explain only adds the parts of each score.
     common.explain |= not as_json
-    responses: list[RecommendResponse] = []
+
+    async def ask(batch: Batch) -> BatchRecommendResponse:
+        return client.batch_recommend(requests=batch)
+
     with progress_bar() as progress:
-        for batch in read.batches(common):
-            responses += client.batch_recommend(requests=batch).responses
-            progress("Recommending", len(responses), len(read.members))
-    answers = read.answers(responses)
+        answers = finish(read.answers(common, ask, progress))
+    for text in read.notes:
+        note(text)
     if as_json:
         rows = [{"startup": name, "startup_id": own, **as_dict(it)} for name, own, it in answers]
         print_json({"startups": rows})
         return
     sys.stdout.buffer.write(shortlists_csv(answers, with_parts=options.explain))
-    if noted := sum(bool(response.notes) for response in responses):
+    if noted := sum(bool(response.notes) for _, _, response in answers):
         note(f"{noted:,} of {len(answers):,} startups have something in the notes column")

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 Paged = TypeVar("Paged", "pb.RecommendResponse", "pb.GetInvestorResponse", "pb.ListTagsResponse")
 Investors = Annotated[Sequence[str], Parameter(metavar="INVESTOR")]
-PAGE = 1_000
 
 
 @section("Whom to ask")
@@ -231,9 +230,11 @@ def tags(
 
 
 def _pages(ask: Callable[..., Paged], wanted: int = 2**31) -> Iterator[Paged]:
+    from firstcheck_client.shortlists import MAX_PAGE
+
     token = ""
-    for first in range(0, wanted, PAGE):
-        page = ask(page_size=min(wanted - first, PAGE), page_token=token)
+    for first in range(0, wanted, MAX_PAGE):
+        page = ask(page_size=min(wanted - first, MAX_PAGE), page_token=token)
         token = page.next_page_token
         yield page
         if not token:

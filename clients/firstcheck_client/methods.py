@@ -59,7 +59,7 @@ class Methods(ABC):
         Args:
             startups: A name or an id, and a column for any keyword of `shortlist` but `model`,
                 `top` and `explain`. It is read as `firstcheck cohort` reads its file. Unused
-                columns and unreadable cells give a warning.
+                columns, unusable cells and startups that get no list give a warning.
             columns: Headers that would not be guessed, by role, as in {"tags": "Vertical"}.
             fields: They hold for every startup. A row's lists add to them, and its other cells
                 take their place.
@@ -72,13 +72,13 @@ class Methods(ABC):
             raise ValueError(f"top may be at most {MAX_PAGE:,} for many startups, not {top:,}")
         index = await self._call("GetIndex", pb.GetIndexRequest())
         cohort = Cohort(startups, index, ReadOptions(columns or {}))
+        answers = await cohort.answers(
+            common,
+            lambda batch: self._call("BatchRecommend", pb.BatchRecommendRequest(requests=batch)),
+        )
         if cohort.notes:
             warnings.warn("\n".join(cohort.notes), stacklevel=5)
-        responses = []
-        for batch in cohort.batches(common):
-            answered = await self._call("BatchRecommend", pb.BatchRecommendRequest(requests=batch))
-            responses += answered.responses
-        table = table_of(cohort.answers(responses), explain)
+        table = table_of(answers, explain)
         return frame_of(table, kind_among([startups], self._frames))
 
     @method

@@ -1,65 +1,106 @@
-"""From a table of startups to batches of requests, for the command line and for Python alike."""
+"""From a table of startups to their answers, for the command line and for Python alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 
-from firstcheck.v1.scorer_pb2 import GetIndexResponse, RecommendRequest, RecommendResponse
+from firstcheck.v1 import scorer_pb2 as pb
+from firstcheck_client import CallError
 from firstcheck_client.shortlists import Answer
 from firstcheck_index.attributes.definitions import OWN_FIELD
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading.cohort import Member, read_cohort
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.sources import Source
-from firstcheck_services.scorer.requests import fields_of, question_of
+from firstcheck_index.progress import Progress, silent
+from firstcheck_services.scorer.filters import Filters
+from firstcheck_services.scorer.requests import fields_of
 
 __all__ = ["Cohort", "ReadOptions"]
 
+Batch = Sequence[pb.RecommendRequest]
+Ask = Callable[[Batch], Awaitable[pb.BatchRecommendResponse]]
+"""Calls BatchRecommend."""
+
 # These keep a batch well inside the scorer's limits and a call's deadline.
 _BATCH_BYTES, _BATCH_RESULTS, _BATCH_STARTUPS = 500_000, 2_000, 200
+_REFUSALS = ("BAD_INPUT", "NOT_IN_INDEX", "REFUSED")
+"""The reasons for which one request fails its whole batch."""
 
 
 class Cohort:
     """The startups of a file or a frame, read for an index as `read_cohort` describes.
 
-    `notes` names the columns and cells that went unused.
+    `notes` names the columns and cells that went unused, and then the startups that got no list.
     """
 
     def __init__(
-        self, source: Source, index: GetIndexResponse, options: ReadOptions, shared: bool = False
+        self, source: Source, index: pb.GetIndexResponse, options: ReadOptions, shared: bool = False
     ) -> None:
         own = [it.name for it in index.attributes if it.field == OWN_FIELD]
         self.notes: list[str] = []
-        self.members = read_cohort(source, options, own, shared, self.notes)
+        members = read_cohort(source, options, own, shared, self.notes)
+        unsupported = [name for name in Filters._fields if name not in index.filters]
+        self._members = [self._without(unsupported, member) for member in members]
 
-    def batches(self, common: RecommendRequest) -> Iterator[list[RecommendRequest]]:
-        """A request for each startup, which adds its row to what `common` asks for all of them."""
-        requests = [_request(member, common) for member in self.members]
-        by_bytes = _BATCH_BYTES // (max(request.ByteSize() for request in requests) + 8)
-        size = max(min(_BATCH_RESULTS // common.page_size, by_bytes, _BATCH_STARTUPS), 1)
-        for first in range(0, len(requests), size):
-            yield requests[first : first + size]
+    def _without(self, filters: Sequence[str], member: Member) -> Member:
+        """A filter that the data cannot support is noted and left out, as an unreadable cell is."""
+        asked = [name for name in filters if member.fields.get(name)]
+        notes = [f"ignored the filter {name}, which this data cannot support" for name in asked]
+        self.notes += [f"{member.name}: {text}" for text in notes]
+        fields = {name: value for name, value in member.fields.items() if name not in asked}
+        return member._replace(fields=fields, unread=[*member.unread, *notes])
 
-    def answers(self, responses: Sequence[RecommendResponse]) -> list[Answer]:
-        """Each startup with its response, whose notes gain the cells that could not be read."""
+    async def answers(
+        self, common: pb.RecommendRequest, ask: Ask, progress: Progress = silent
+    ) -> list[Answer]:
+        """Ask for each startup, adding its row to what `common` asks for all of them.
+
+        A startup that is refused gets no investors, and a note that says why. It is an error
+        if all are, as after a mistake in `common`.
+        """
+        requests = [_request(member, common) for member in self._members]
+        outcomes: list[pb.RecommendResponse | str] = []
+        for batch in _batches(requests, common.page_size):
+            outcomes += await _outcomes(batch, ask)
+            progress("Recommending", len(outcomes), len(requests))
+        if all(isinstance(outcome, str) for outcome in outcomes):
+            raise BadInput(f"no startup got a list; for {self._members[0].name}: {outcomes[0]}")
+
         answers = []
-        for member, response in zip(self.members, responses, strict=True):
-            response.notes.extend(member.unread)
-            answers.append((member.name, member.id, response))
+        for member, outcome in zip(self._members, outcomes, strict=True):
+            if isinstance(outcome, str):
+                self.notes.append(f"{member.name} got no list: {outcome}")
+                outcome = pb.RecommendResponse(notes=[f"no list: {outcome}"])
+            outcome.notes.extend(member.unread)
+            answers.append((member.name, member.id, outcome))
         return answers
 
 
-def _request(member: Member, common: RecommendRequest) -> RecommendRequest:
+def _request(member: Member, common: pb.RecommendRequest) -> pb.RecommendRequest:
     """A row's lists add to the common ones, and its other cells take their place."""
-    request = RecommendRequest(**fields_of(member.startup))
+    request = pb.RecommendRequest(**fields_of(member.startup))
     request.MergeFrom(common)
     for field, value in member.fields.items():
         if isinstance(value, list):
             getattr(request, field).extend(value)
         else:
             setattr(request, field, value)
-    request.ClearField("page_size")  # It is no part of the question.
-    try:
-        question_of(request)  # The scorer would refuse the whole batch, and name no startup.
-    except BadInput as error:
-        raise BadInput(f"{member.name}: {error}") from None
-    request.page_size = common.page_size
     return request
+
+
+def _batches(requests: Batch, top: int) -> Iterator[Batch]:
+    by_bytes = _BATCH_BYTES // (max(request.ByteSize() for request in requests) + 8)
+    size = max(min(_BATCH_RESULTS // top, by_bytes, _BATCH_STARTUPS), 1)
+    for first in range(0, len(requests), size):
+        yield requests[first : first + size]
+
+
+async def _outcomes(batch: Batch, ask: Ask) -> list[pb.RecommendResponse | str]:
+    """Each request's response, or why it has none. A refused batch is asked again, one by one."""
+    try:
+        return list((await ask(batch)).responses)
+    except CallError as error:
+        if error.reason not in _REFUSALS:
+            raise
+        if len(batch) == 1:
+            return [str(error).removeprefix("requests[0]: ")]
+    return [outcome for request in batch for outcome in await _outcomes([request], ask)]

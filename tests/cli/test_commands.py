@@ -62,6 +62,14 @@ def test_a_cohort_opens_in_excel(tmp_path):
     assert run_json(*asked)["startups"][0]["investors"][0]["name"] == "=1+1 Fund"
 
 
+def test_a_cohort_names_the_startup_that_gets_no_list(server, tmp_path):
+    path = tmp_path / "startups.csv"
+    path.write_text("name,tags,stage\nBolt,fintech,seed\nDune,,seed\n")
+    done = run("cohort", path, "--server", server.address, "--top", 1, "--in-sector")
+    assert [row["rank"] for row in csv.DictReader(done.stdout.splitlines())] == ["1", ""]
+    assert "Dune got no list: the filter in_sector needs a tag" in done.stderr
+
+
 def test_inspect(tmp_path):
     path = tmp_path / "deals.csv"
     path.write_text("Backer;Startup;Date\nAlder;Bolt;2021-01-02\nAlder;Dune;2021-03-04\n;Fern;\n")

@@ -14,6 +14,7 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from firstcheck_client import AsyncClient, CallError
+from firstcheck_index.errors import BadInput
 from firstcheck_services.local import LocalClient, ReadOptions
 from tests.harness import run, run_json
 
@@ -90,6 +91,24 @@ def test_an_unused_column_is_warned_of_and_can_be_named(local):
         local.shortlists(startups)
     assert warned[0].filename == __file__
     assert "health" in local.shortlists(startups, columns={"tags": "Beat"})["understood"][0]
+
+
+def test_one_startups_mistake_costs_the_others_nothing(local, client):
+    startups = pl.DataFrame(
+        {
+            "name": ["Bolt", "Dune", "Fern"],
+            "tags": ["fintech", None, "health"],
+            "stage": ["seed"] * 3,
+            "leads": [True, False, False],
+        }
+    )
+    for asked in (local, client):
+        with pytest.warns(UserWarning, match="Bolt: ignored the filter leads.*\nDune got no list"):
+            found = asked.shortlists(startups, top=1, in_sector=True)
+        assert found["rank"].to_list() == [1, None, 1]
+        assert "filter leads" in found["notes"][0] and "needs a tag" in found["notes"][1]
+        with pytest.raises(BadInput, match="for Bolt: active_since must be a date"):
+            asked.shortlists(startups, active_since="soon")
 
 
 @pytest.mark.parametrize("given", [str, pd.read_csv, pl.read_csv])
