@@ -16,13 +16,21 @@ def checked_kind(kind: FrameKind) -> FrameKind:
 
 
 def kind_among(sources: Iterable[object], otherwise: FrameKind) -> FrameKind:
-    """The kind of the first source that is a frame, and no file."""
-    for source in sources:
-        if not isinstance(source, str | os.PathLike):
-            import narwhals as nw
+    """The kind of the first source that is a frame. Each must be a frame or a path."""
+    kinds = [_kind_of(source) for source in sources if not isinstance(source, str | os.PathLike)]
+    return kinds[0] if kinds else otherwise
 
-            return "pandas" if nw.dependencies.is_pandas_dataframe(source) else "polars"
-    return otherwise
+
+def _kind_of(frame: object) -> FrameKind:
+    import narwhals as nw
+
+    if nw.dependencies.is_pandas_dataframe(frame):
+        return "pandas"
+    if nw.dependencies.is_polars_dataframe(frame):
+        return "polars"
+    raise TypeError(
+        f"a table is a path, or a pandas or polars DataFrame, not a {type(frame).__name__}"
+    )
 
 
 def frame_of(columns: Mapping[str, Sequence[object]], kind: FrameKind) -> Frame:

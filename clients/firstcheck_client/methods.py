@@ -67,7 +67,7 @@ class Methods(ABC):
         # Reading a table takes NumPy and polars, which no other method needs.
         from firstcheck_services.cohorts import Cohort, ReadOptions
 
-        common = _explained(top, fields)
+        kind, common = kind_among([startups], self._frames), _explained(top, fields)
         if top > MAX_PAGE:
             raise ValueError(f"top may be at most {MAX_PAGE:,} for many startups, not {top:,}")
         index = await self._call("GetIndex", pb.GetIndexRequest())
@@ -78,8 +78,7 @@ class Methods(ABC):
         )
         if cohort.notes:
             warnings.warn("\n".join(cohort.notes), stacklevel=5)
-        table = table_of(answers, explain)
-        return frame_of(table, kind_among([startups], self._frames))
+        return frame_of(table_of(answers, explain), kind)
 
     @method
     async def recommend(self, **fields: Unpack[PagedQuestion]) -> pb.RecommendResponse:
@@ -113,12 +112,14 @@ class Methods(ABC):
 
     @method
     async def batch_recommend(
-        self, *, requests: Iterable[pb.RecommendRequest | PagedQuestion] | None = None
+        self, requests: Iterable[pb.RecommendRequest | PagedQuestion] | None = None
     ) -> pb.BatchRecommendResponse:
         """First pages for many startups, each a dict of `recommend`'s keywords or a message.
 
         For a data frame of startups, use `shortlists`.
         """
+        if hasattr(requests, "columns"):
+            raise TypeError("requests takes dicts or messages; give a data frame to shortlists()")
         return await self._ask("BatchRecommend", pb.BatchRecommendRequest, {"requests": requests})
 
     @method
@@ -149,7 +150,7 @@ class Methods(ABC):
 
     @method
     async def get_investor(
-        self, *, name: str | None = None, **page: Unpack[Page]
+        self, name: str | None = None, **page: Unpack[Page]
     ) -> pb.GetInvestorResponse:
         """The facts of the investor with this name or id, and one page of its deals."""
         return await self._ask("GetInvestor", pb.GetInvestorRequest, {"name": name, **page})

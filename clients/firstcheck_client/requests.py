@@ -28,12 +28,16 @@ def request_of(kind: type[M], fields: Mapping[str, Any]) -> M:
 
 
 def is_missing(value: object) -> bool:
-    """Whether a value is None, NaN, or one of pandas's own two, told without importing pandas."""
+    """Whether a value is None, NaN, NA or NaT, told without importing pandas or NumPy."""
     if type(value) in (str, list, int):
         return False
-    if isinstance(value, Real):
+    if isinstance(value, Real) or _is_numpy_date(value):
         return value != value
     return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _is_numpy_date(value: object) -> bool:
+    return type(value).__name__ == "datetime64"
 
 
 @cache
@@ -79,8 +83,8 @@ def _text(field: FieldDescriptor, value: Any) -> str:
     if isinstance(value, str):
         return value
     if field.name in _DATES:
-        if isinstance(value, date):
-            return value.isoformat()[:10]
+        if isinstance(value, date) or _is_numpy_date(value):
+            return str(value)[:10]
         raise _wrong(field, "a date", value)
     if field.name in _NUMERIC_TEXTS:
         if _is_number(value):

@@ -33,8 +33,12 @@ __all__ = ["LocalClient", "ReadOptions"]
 class LocalClient(Methods):
     """The methods, answers and errors of `firstcheck_client.Client`, with no server.
 
-    Sources are files, or pandas or polars frames. `reading` tells how they were understood.
-    Methods give the kind of frame that `frames` names: by default that of the sources, or polars.
+    Args:
+        sources: Files, or pandas or polars frames. `reading` tells how they were understood.
+        models: The MODEL strings to build, on the first question. By default, those of `build`.
+        options: The command line's reading flags.
+        on_progress: Is told an evaluation's step, and how much of how much is done.
+        frames: The kind of frame that methods give: by default that of the sources, or polars.
     """
 
     def __init__(
@@ -47,11 +51,16 @@ class LocalClient(Methods):
     ) -> None:
         if not sources:
             raise BadInput("give at least one funding file or data frame")
+        if isinstance(models, str):
+            raise TypeError(f"models takes a list, such as [{models!r:.40}]")
+        if not isinstance(options, ReadOptions | None):
+            raise TypeError('options takes a ReadOptions, such as ReadOptions(encoding="gbk")')
+        kind_given = kind_among(sources, "polars")
+        self._frames = checked_kind(frames or kind_given)
         self._models = parse_models(models)
         self._progress = on_progress
         self.reading = read_events(sources, options)
         self._origin = Origin(self.reading.checksums)
-        self._frames = checked_kind(frames or kind_among(sources, "polars"))
 
     @with_keywords
     def evaluate(

@@ -77,6 +77,29 @@ def test_the_kind_of_frame_is_the_callers(deals):
         kind(deals, frames="excel")
 
 
+@pytest.mark.parametrize(
+    ("mistake", "said"),
+    [
+        (lambda local, deals: LocalClient([deals], frames="pandas"), "DataFrame, not a list"),
+        (lambda local, deals: LocalClient(deals, models="blend"), "models takes a list"),
+        (lambda local, deals: LocalClient(deals, options={}), "options takes a ReadOptions"),
+        (lambda local, deals: local.shortlists(STARTUPS), "DataFrame, not a dict"),
+        (lambda local, deals: local.batch_recommend(pd.DataFrame(STARTUPS)), "to shortlists"),
+    ],
+)
+def test_a_wrong_kind_of_argument_says_what_is_wanted(local, deals, mistake, said):
+    with pytest.raises(TypeError, match=said):
+        mistake(local, deals)
+
+
+def test_numpys_dates_are_dates(local):
+    def investors(since):
+        return local.recommend(active_since=since, page_size=1000).investors
+
+    assert investors(np.datetime64("2024-12-01T10:00")) == investors("2024-12-01")
+    assert investors(np.datetime64("NaT", "D")) == investors(None) != investors("2024-12-01")
+
+
 def test_a_shortlist_may_be_longer_than_a_page_or_empty():
     names = [f"Fund {number}" for number in range(1200)]
     client = LocalClient(pl.DataFrame({"investor": names, "company": names}), models=["popularity"])
