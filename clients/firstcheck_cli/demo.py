@@ -54,14 +54,14 @@ def demo(
         say(f"Asking over gRPC at {addresses['grpc']} for a seed round in fintech, in Northport:")
         say()
         with Client(addresses["grpc"]) as client:
-            startup = client.recommend(
+            answer = client.recommend(
                 tags=["fintech", "fintech analytics"],
                 stage="seed",
                 region="Northport",
                 page_size=5,
                 explain=True,
             )
-        print_shortlist(startup)
+        print_shortlist(answer)
         say()
         say("Replaying the latest tenth of the synthetic deals:")
         with progress_bar() as progress, Client(addresses["grpc"], on_progress=progress) as client:

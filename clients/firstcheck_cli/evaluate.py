@@ -116,7 +116,8 @@ def sweep(
     """Find the best reach and lambda for each diffusion model."""
     _check_writable(report)
     request = splits.request(["all" if report else "blend"], sweep=True)
-    if not report and splits.rolling * len([*request.test_fractions, *request.cutoffs] or [0]) > 1:
+    has_several = splits.rolling > 1 or len(splits.test_fraction) + len(splits.cutoff) > 1
+    if has_several and not report:
         raise BadInput("a sweep takes one split; run it once for each")
     evaluation = _from_files(files, reader, request, "", Caller())
     _write_report(report, evaluation)

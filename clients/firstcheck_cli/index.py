@@ -8,7 +8,7 @@ from cyclopts import App
 from firstcheck_cli.build import Keep
 from firstcheck_cli.options import POSITIONAL, Json, Namespace, Redis
 from firstcheck_cli.output import print_json, print_table, say
-from firstcheck_index.store.catalog import GRACE, KEEP, Catalog
+from firstcheck_index.store.catalog import GRACE, KEEP, Catalog, Entry
 
 if TYPE_CHECKING:
     from firstcheck_index.store.store import Store
@@ -37,9 +37,7 @@ def list_versions(*, redis: Redis, namespace: Namespace = None, as_json: Json = 
             "built_at": datetime.fromtimestamp(entry.started, UTC).isoformat(timespec="seconds"),
             "events": entry.events,
             "bytes": entry.bytes,
-            "state": "served"
-            if entry.version == catalog.served
-            else ("rolled back" if entry.rolled_back else "kept"),
+            "state": _state(entry, catalog),
         }
         for entry in catalog.entries
     ]
@@ -54,6 +52,12 @@ def list_versions(*, redis: Redis, namespace: Namespace = None, as_json: Json = 
         say("No index yet in this Redis and namespace.")
     if building and not as_json:
         say(f"{building} is being built, or its builder died.")
+
+
+def _state(entry: Entry, catalog: Catalog) -> str:
+    if entry.version == catalog.served:
+        return "served"
+    return "rolled back" if entry.rolled_back else "kept"
 
 
 @app.command

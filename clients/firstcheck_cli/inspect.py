@@ -93,7 +93,9 @@ def _write_draft(events: "Events", path: Path) -> None:
 
 
 def describe(events: "Events") -> str:
-    counts = events.summary()
-    dates = "from {first_date} to {last_date}" if counts["last_date"] else "without dates"
-    sizes = "{investors:,} investors, {companies:,} companies, {tags:,} tags"
-    return ("{events:,} events " + f"{dates}: {sizes}").format(**counts)
+    """The events' counts and dates, as the end of a sentence."""
+    summary = events.summary()
+    first, last = summary["first_date"], summary["last_date"]
+    dates = f"from {first} to {last}" if last else "without dates"
+    sizes = ", ".join(f"{summary[kind]:,} {kind}" for kind in ("investors", "companies", "tags"))
+    return f"{summary['events']:,} events {dates}: {sizes}"

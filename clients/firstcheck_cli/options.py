@@ -99,19 +99,15 @@ class Reader:
 
     @property
     def options(self) -> ReadOptions:
-        columns, separators = (
-            _by_role("--column", self.column),
-            _by_role("--separator", self.separator),
-        )
         return ReadOptions(
-            columns,
-            separators,
-            self.companies,
-            self.encoding,
-            self.date_order,
-            _by_role("--unit", self.unit),
-            self.investors,
-            self.aliases,
+            columns=_by_role("--column", self.column),
+            separators=_by_role("--separator", self.separator),
+            units=_by_role("--unit", self.unit),
+            companies=self.companies,
+            investors=self.investors,
+            aliases=self.aliases,
+            encoding=self.encoding,
+            date_order=self.date_order,
         )
 
 

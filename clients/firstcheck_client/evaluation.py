@@ -58,8 +58,11 @@ class Evaluation:
 
     def __repr__(self) -> str:
         rows = self._table()
-        first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-        lines = ["  ".join([name.ljust(first), *map(str.rjust, it, others)]) for name, *it in rows]
+        name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+        lines = [
+            "  ".join([name.ljust(name_width), *map(str.rjust, figures, widths)])
+            for name, *figures in rows
+        ]
         return "\n".join([self.verdict, *self.message.findings, "", *lines])
 
     def _repr_html_(self) -> str:

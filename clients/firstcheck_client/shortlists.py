@@ -52,14 +52,14 @@ _ABOUT: dict[str, Callable[[RankedInvestor], object]] = {
     "deals": lambda it: it.facts.deals,
     "recent_deals": lambda it: it.facts.recent_deals,
 }
-_COLUMNS = ("startup", "rank", "investor", "score", *_ABOUT, "understood", "notes")
 _IDS = ("startup_id", "investor_id")
+_COLUMNS = ("startup", "rank", "investor", "score", *_ABOUT, "understood", "notes", *_IDS)
 _NO_TEXTS = ("rank", "score", "last_deal_date", "deals", "recent_deals")
 
 
 def columns_of(with_parts: bool) -> list[str]:
     """The headers. `with_parts` adds one for the parts of each score."""
-    return [*_COLUMNS, *_IDS, *["score_parts"] * with_parts]
+    return [*_COLUMNS, "score_parts"] if with_parts else [*_COLUMNS]
 
 
 def rows_of(answers: Iterable[Answer], with_parts: bool) -> Iterator[dict[str, object]]:

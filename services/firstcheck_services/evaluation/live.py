@@ -90,5 +90,6 @@ def _ask(client: Client, version: str, model: str, split: Split, progress: Progr
         progress(f"Asking for {model}", first + len(startups), len(split.targets))
     if None in recommended:
         raise Refused("the index has investors that these files do not; it was built from others")
+    # A mean rank is the number of investors above, plus the middle of its tie.
     above = ranks - mean_ranks(0, tied)
     return Outcome(above.astype(np.int64), np.array(tied), np.array(recommended), median(seconds))

@@ -47,14 +47,14 @@ def study(
     Each of `own_models` gives the scores of a split's targets, and is measured in the same way.
     """
     has_bpr = bool(find_spec("implicit"))
-    every = [*SERVED_NAMES, *[EVALUATED_ONLY] * has_bpr]
+    every = [*SERVED_NAMES, EVALUATED_ONLY] if has_bpr else SERVED_NAMES
     models = expanded(request.models or DEFAULT_MODELS, every)
     if len(models) > MAX_MODELS:
         raise BadInput(f"too many models: {len(models):,}, and the limit is {MAX_MODELS}")
     if "popularity" not in [model_name(model) for model in models]:
         models.append("popularity")
-    for name in own_models.keys() & {*models, *every}:
-        raise BadInput(f"{name} is one of firstcheck's models; give yours another name")
+    if taken := own_models.keys() & {*models, *every}:
+        raise BadInput(f"{min(taken)} is one of firstcheck's models; give yours another name")
     if request.sweep and request.scenario == pb.SCENARIO_FILLING_ROUND:
         raise BadInput("the paper's models ignore committed investors; sweep another scenario")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from firstcheck.v1 import evaluation_pb2 as pb
-from firstcheck_services.wording import counted
+from firstcheck_services.wording import counted, listed
 
 ENOUGH_STARTUPS = 30
 """Resampling fewer gives intervals that are too narrow, so no lead is called clear."""
@@ -98,14 +98,14 @@ def _attributes(model: str, gains: Sequence[pb.Figures]) -> Iterator[str]:
     for gain in gains:
         recall, rs = gain.intervals["recall_at_10"], gain.intervals["rs"]
         helps, harms = recall.low > 0 or rs.high < 0, recall.high < 0 or rs.low > 0
-        effect = "gains from" if helps else "does better without"
-        groups[effect if helps != harms else "shows no clear gain from"].append(gain.name)
-    said = [f"{effect} {_listed(names)}" for effect, names in groups.items() if names]
+        if helps == harms:
+            groups["shows no clear gain from"].append(gain.name)
+        else:
+            groups["gains from" if helps else "does better without"].append(gain.name)
+    said = [
+        f"{effect} {listed(names, most=len(names))}" for effect, names in groups.items() if names
+    ]
     yield f"With each attribute left out in turn, {model} {'; it '.join(said)}."
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _guessing(splits: Sequence[pb.SplitResult]) -> str:

@@ -159,9 +159,9 @@ async def _body(request: Request) -> bytes:
 
 def _error(failure: Failure) -> Response:
     body = {"code": failure.code.name, "reason": failure.reason, "message": failure.message}
-    challenge = {"WWW-Authenticate": "Bearer"} if failure.code == StatusCode.UNAUTHENTICATED else {}
     response = _json(json.dumps(body, ensure_ascii=False), _HTTP_STATUS.get(failure.code, 500))
-    response.headers.update(challenge)
+    if failure.code == StatusCode.UNAUTHENTICATED:
+        response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
