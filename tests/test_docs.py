@@ -46,6 +46,8 @@ def test_the_examples_run(page, tmp_path, redis, start, program):
             elif line.endswith("&"):
                 daemon = start(*arguments[:-1], env=variables, cwd=tmp_path)
                 daemon.wait_for("listening" if arguments[0] == "serve" else "unchanged")
+            elif line.endswith("/healthz"):
+                assert '"SERVING"' in output(program(name), *arguments)
             elif name in ("grpcurl", "node", "curl"):
                 best = LocalClient(tmp_path / "deals.csv").recommend(tags=["fintech"]).investors[0]
                 assert best.name in output(program(name), *arguments)
