@@ -14,6 +14,7 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from firstcheck_client import AsyncClient, CallError
+from firstcheck_index.errors import BadInput
 from firstcheck_services.local import LocalClient, ReadOptions
 from tests.harness import run, run_json
 
@@ -76,6 +77,29 @@ def test_the_kind_of_frame_is_the_callers(deals):
         kind(deals, frames="excel")
 
 
+@pytest.mark.parametrize(
+    ("mistake", "said"),
+    [
+        (lambda local, deals: LocalClient([deals], frames="pandas"), "DataFrame, not a list"),
+        (lambda local, deals: LocalClient(deals, models="blend"), "models takes a list"),
+        (lambda local, deals: LocalClient(deals, options={}), "options takes a ReadOptions"),
+        (lambda local, deals: local.shortlists(STARTUPS), "DataFrame, not a dict"),
+        (lambda local, deals: local.batch_recommend(pd.DataFrame(STARTUPS)), "to shortlists"),
+    ],
+)
+def test_a_wrong_kind_of_argument_says_what_is_wanted(local, deals, mistake, said):
+    with pytest.raises(TypeError, match=said):
+        mistake(local, deals)
+
+
+def test_numpys_dates_are_dates(local):
+    def investors(since):
+        return local.recommend(active_since=since, page_size=1000).investors
+
+    assert investors(np.datetime64("2024-12-01T10:00")) == investors("2024-12-01")
+    assert investors(np.datetime64("NaT", "D")) == investors(None) != investors("2024-12-01")
+
+
 def test_a_shortlist_may_be_longer_than_a_page_or_empty():
     names = [f"Fund {number}" for number in range(1200)]
     client = LocalClient(pl.DataFrame({"investor": names, "company": names}), models=["popularity"])
@@ -90,6 +114,24 @@ def test_an_unused_column_is_warned_of_and_can_be_named(local):
         local.shortlists(startups)
     assert warned[0].filename == __file__
     assert "health" in local.shortlists(startups, columns={"tags": "Beat"})["understood"][0]
+
+
+def test_one_startups_mistake_costs_the_others_nothing(local, client):
+    startups = pl.DataFrame(
+        {
+            "name": ["Bolt", "Dune", "Fern"],
+            "tags": ["fintech", None, "health"],
+            "stage": ["seed"] * 3,
+            "leads": [True, False, False],
+        }
+    )
+    for asked in (local, client):
+        with pytest.warns(UserWarning, match="Bolt: ignored the filter leads.*\nDune got no list"):
+            found = asked.shortlists(startups, top=1, in_sector=True)
+        assert found["rank"].to_list() == [1, None, 1]
+        assert "filter leads" in found["notes"][0] and "needs a tag" in found["notes"][1]
+        with pytest.raises(BadInput, match="for Bolt: active_since must be a date"):
+            asked.shortlists(startups, active_since="soon")
 
 
 @pytest.mark.parametrize("given", [str, pd.read_csv, pl.read_csv])
