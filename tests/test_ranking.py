@@ -54,7 +54,7 @@ def test_top_is_exact(seed, investors, rows, levels, number_type, allowed_share,
 
 @given(st.lists(st.sets(st.integers(0, 5)), max_size=80), st.sets(st.integers(0, 6)))
 def test_similar_companies_share_the_most_tags(companies, tags):
-    bits = {t: sum(1 << at for at, own in enumerate(companies) if t in own) for t in range(6)}
+    bits = {t: sum(1 << at for at, own in enumerate(companies) if t in own) for t in range(7)}
     sharing = [at for at, own in enumerate(companies) if own & tags]
     expected = sorted(sharing, key=lambda at: -len(companies[at] & tags))[:3]
-    assert most_shared(bits, list(tags), 3) == expected
+    assert most_shared([bits[tag] for tag in tags], 3) == expected

@@ -1,12 +1,11 @@
 """One investor's record: plain counts of its events, which a founder can check."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from firstcheck_index.arrays import Floats, counts, largest
+from firstcheck_index.arrays import Floats, Ints, largest, links_from
 from firstcheck_index.attributes.definitions import AMOUNT
 from firstcheck_index.attributes.sizes import money_of
 from firstcheck_index.events.days import UNDATED
@@ -14,14 +13,46 @@ from firstcheck_index.portfolios import Portfolios
 
 _LEAST_SIMILARITY = 0.1
 """A description that is less like a pitch shares only a stray word with it."""
+_MOST_BITS = 1 << 20
+"""That one record keeps, to find similar companies by."""
 
 
 class Tally(NamedTuple):
-    """An investor's deals at one value of an attribute."""
+    """An investor's deals at one value of an attribute. Only a lasting one has the last two."""
 
     deals: int = 0
     companies: int = 0
     last_day: int = UNDATED
+
+
+class _Groups:
+    """Places in a list, grouped by the values that they have."""
+
+    def __init__(self, places: Ints, values: Ints) -> None:
+        order = values.argsort(kind="stable")
+        self._places, self._values = places[order].astype(np.int32), values[order]
+
+    def having(self, value: int) -> Ints:
+        start, end = self._values.searchsorted(np.array([value, value + 1], self._values.dtype))
+        return self._places[start:end]
+
+    def commonest(self, limit: int) -> list[int]:
+        return largest(np.bincount(self._values), limit)
+
+
+class _BitSets(dict[int, int]):
+    """For each value that is asked about, a number whose bit n is set if place n has the value."""
+
+    def __init__(self, groups: _Groups, size: int) -> None:
+        self._groups, self._size = groups, size
+
+    def __missing__(self, value: int) -> int:
+        if len(self) * self._size > _MOST_BITS:
+            self.clear()
+        has = np.zeros(self._size, np.bool_)
+        has[self._groups.having(value)] = True
+        self[value] = bits = int.from_bytes(np.packbits(has, bitorder="little").data, "little")
+        return bits
 
 
 class Record:
@@ -30,14 +61,18 @@ class Record:
     def __init__(self, portfolios: Portfolios, investor: int) -> None:
         self._portfolios = portfolios
         self._events = events = portfolios.events
-        self._tallies: dict[str, dict[int, Tally]] = {}
+        self._by_value: dict[str, _Groups] = {}
         self.investor = investor
         self.deals = portfolios.events_of(investor)
         """Its events, latest first."""
-        firsts = np.unique(events.company[self.deals], return_index=True)[1]
-        self._latest: list[int] = self.deals[np.sort(firsts)].tolist()
+        _, firsts, deals = np.unique(
+            events.company[self.deals], return_index=True, return_counts=True
+        )
+        order = firsts.argsort()
+        self._latest = self.deals[firsts[order]]
         """Its latest event with each company, latest first."""
-        self._companies = events.company[self._latest]
+        self._companies, self._deals_with = events.company[self._latest], deals[order]
+        self._with_sector = _BitSets(self._grouped(events.sector), len(self._latest))
 
     @property
     def recent_deals(self) -> int:
@@ -49,24 +84,36 @@ class Record:
     def usual_round(self) -> tuple[float, float] | None:
         """The middle half of the sizes of its rounds, in US dollars, if any has a size."""
         amounts = self._events.attributes[AMOUNT.name]
-        sizes = [money_of(amounts.texts[text]).usd for text in amounts.said[self.deals].indices]
-        if not sizes:
+        texts, text = np.unique(links_from(amounts.said, self.deals)[1], return_inverse=True)
+        if not len(texts):
             return None
-        low, high = np.quantile(sizes, (0.25, 0.75)).tolist()
+        sizes = np.sort(np.array([money_of(amounts.texts[it]).usd for it in texts.tolist()])[text])
+        quartiles = np.array([0.25, 0.75]) * (len(sizes) - 1)
+        low, high = np.interp(quartiles, np.arange(len(sizes)), sizes).tolist()
         return low, high
 
-    def tallies(self, attribute: str) -> dict[int, Tally]:
-        """By the position of each value at which it has a deal."""
-        if attribute not in self._tallies:
+    def tally(self, attribute: str, value: int) -> Tally:
+        places = self._grouped(attribute).having(value)
+        if not len(places):
+            return Tally()
+        events = self._events
+        if not events.attributes[attribute].attribute.lasting:
+            return Tally(len(places))
+        last_day = events.day.item(self._latest[places[0]])
+        return Tally(int(self._deals_with[places].sum()), len(places), last_day)
+
+    def usual(self, attribute: str, limit: int) -> list[str]:
+        """The values that most of its deals have, or for a lasting attribute, of its companies."""
+        values = self._events.attributes[attribute].values
+        return [values[value] for value in self._grouped(attribute).commonest(limit)]
+
+    def _grouped(self, attribute: str) -> _Groups:
+        """Its companies by the values of a lasting attribute, and its deals by any other's."""
+        if attribute not in self._by_value:
             events = self._events
-            links = events.deal_values(attribute, self.deals).tocoo()
-            deals = self.deals[links.row]
-            values, first, value = np.unique(links.col, return_index=True, return_inverse=True)
-            owners = counts(value, events.company[deals], (len(values), len(events.companies)))
-            columns = (np.bincount(value), np.diff(owners.indptr), events.day[deals[first]])
-            found = map(Tally, *(column.tolist() for column in columns))
-            self._tallies[attribute] = dict(zip(values.tolist(), found, strict=True))
-        return self._tallies[attribute]
+            own = self._latest if events.attributes[attribute].attribute.lasting else self.deals
+            self._by_value[attribute] = _Groups(*events.values_of(attribute, own))
+        return self._by_value[attribute]
 
     def shared_with(self, other: int) -> tuple[list[int], list[int]]:
         """The company of each round that both joined, and all that both backed. Latest first."""
@@ -90,36 +137,27 @@ class Record:
         First come those whose descriptions have the highest `similarity` to its pitch, and then
         those that share the most of its `sectors`. Of equals, the latest comes first.
         """
-        places = most_shared(self._with_sector, sectors, count)
+        places = most_shared(map(self._with_sector.__getitem__, sectors), count)
         if similarity is not None:
             own = similarity[self._companies]
-            close = (own >= _LEAST_SIMILARITY).nonzero()[0].tolist()
-            places = list(dict.fromkeys([*sorted(close, key=lambda at: -own[at]), *places]))[:count]
-        return [self._latest[place] for place in places]
-
-    @cached_property
-    def _with_sector(self) -> dict[int, int]:
-        """For each tag or topic, a bit set: bit n stands for its n-th company."""
-        links = self._events.company_sector[self._companies].tocoo()
-        bits: dict[int, int] = {}
-        for place, sector in zip(links.row.tolist(), links.col.tolist(), strict=True):
-            bits[sector] = bits.get(sector, 0) | 1 << place
-        return bits
+            close = (own >= _LEAST_SIMILARITY).nonzero()[0]
+            closest = close[(-own[close]).argsort(kind="stable")[:count]].tolist()
+            places = list(dict.fromkeys([*closest, *places]))[:count]
+        return list(map(self._latest.item, places))
 
 
-def most_shared(sets: dict[int, int], keys: Sequence[int], count: int) -> list[int]:
-    """The bits that are set under the most of some keys; of equals, the lowest.
+def most_shared(sets: Iterable[int], count: int) -> list[int]:
+    """The bits that are set in the most of some numbers; of equals, the lowest.
 
-    >>> most_shared({7: 0b110, 8: 0b101}, [7, 8], 2)
+    >>> most_shared([0b110, 0b101], 2)
     [2, 0]
     """
-    levels: list[int] = []  # levels[n]: the bits that are set under more than n of the keys
-    for key in keys:
-        if carry := sets.get(key):
-            for depth, level in enumerate(levels):
-                levels[depth], carry = level | carry, level & carry
-            if carry:
-                levels.append(carry)
+    levels: list[int] = []  # levels[n]: the bits that are set in more than n of the numbers
+    for carry in filter(None, sets):
+        for depth, level in enumerate(levels):
+            levels[depth], carry = level | carry, level & carry
+        if carry:
+            levels.append(carry)
     found: list[int] = []
     seen = 0
     for level in reversed(levels):

@@ -57,15 +57,14 @@ class AttributeData:
     def texts_of(self, event: int) -> list[str]:
         return [self.texts[text] for text in row_of(self.said, event).tolist()]
 
-    def deals(self, events: Ints | None = None) -> Ints:
-        """How many events have each value: of all events, or of some."""
-        said = self.said if events is None else self.said[events]
-        by_text = np.bincount(said.indices, minlength=len(self.texts))
+    def deals(self) -> Ints:
+        """How many events have each value."""
+        by_text = np.bincount(self.said.indices, minlength=len(self.texts))
         return np.asarray(by_text @ self.meanings.astype(np.bool_))
 
-    def most_used(self, limit: int, events: Ints | None = None) -> list[str]:
-        """The values with the most events, most first: of all events, or of some."""
-        positions = largest(self.deals(events), limit) if self.has_rows else []
+    def most_used(self, limit: int) -> list[str]:
+        """The values with the most events, most first."""
+        positions = largest(self.deals(), limit) if self.has_rows else []
         return [self.values[position] for position in positions]
 
 

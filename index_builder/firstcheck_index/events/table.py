@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from firstcheck_index.aliases import Aliases
-from firstcheck_index.arrays import Ints, Mask, Sparse, binary, counts, renumbered
+from firstcheck_index.arrays import Ints, Mask, Sparse, binary, counts, links_from, renumbered
 from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import PITCH, TAG, TOPIC
 from firstcheck_index.entities import Entities
@@ -98,17 +98,24 @@ class Events:
             self._company_values[name] = binary(owner @ data.said @ data.meanings)
         return self._company_values[name]
 
-    def deal_values(self, name: str, events: Ints | None = None) -> Sparse:
-        """Event by value of an attribute: its weight. Of all events, or of some.
+    def deal_values(self, name: str) -> Sparse:
+        """Event by value of an attribute: its weight.
 
         A lasting attribute holds for every event of the company.
         """
         data = self.attributes[name]
         if data.attribute.lasting:
-            return self.company_values(name)[
-                self.company if events is None else self.company[events]
-            ]
-        return (data.said if events is None else data.said[events]) @ data.meanings
+            return self.company_values(name)[self.company]
+        return data.said @ data.meanings
+
+    def values_of(self, name: str, events: Ints) -> tuple[Ints, Ints]:
+        """The links of `deal_values` for a few events: a place among them, and a value."""
+        data = self.attributes[name]
+        if data.attribute.lasting:
+            return links_from(self.company_values(name), self.company[events])
+        places, texts = links_from(data.said, events)
+        said, values = links_from(data.meanings, texts)
+        return places[said], values
 
     def deals_at(self, name: str) -> Ints:
         """The number of events at each value of an attribute."""

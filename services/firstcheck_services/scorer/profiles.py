@@ -72,14 +72,13 @@ def _similar(events: Events, event: int) -> bytes:
 def _facts(portfolios: Portfolios, record: Record) -> InvestorFacts:
     events, investor = portfolios.events, record.investor
     known = {fact: texts[investor] for fact, texts in events.investors.facts.items()}
-    tags = record.tallies(TAG.name)
     facts = InvestorFacts(
         deals=len(record.deals),
         recent_deals=record.recent_deals,
         last_deal_date=day_text(int(portfolios.last_day[investor])),
-        usual_tags=[events.tags[at] for at in sorted(tags, key=lambda at: -tags[at].companies)[:5]],
-        usual_stages=events.attributes[STAGE.name].most_used(3, record.deals),
-        usual_regions=events.attributes[REGION.name].most_used(3, record.deals),
+        usual_tags=record.usual(TAG.name, 5),
+        usual_stages=record.usual(STAGE.name, 3),
+        usual_regions=record.usual(REGION.name, 3),
         type=known.get("type", ""),
         country=known.get("country", ""),
         city=known.get("city", ""),

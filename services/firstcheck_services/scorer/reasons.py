@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from firstcheck_index.events.days import UNDATED, to_date
 from firstcheck_index.events.table import Events
-from firstcheck_index.records import Record, Tally
+from firstcheck_index.records import Record
 from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey, Terms
 from firstcheck_services.wording import counted, listed
 
@@ -29,7 +29,7 @@ def evidence_of(events: Events, record: Record, key: RowKey) -> Evidence:
         return Evidence(len(record.deals), "")
     if kind == COMMITTED:
         return _with_partner(events, record, position)
-    data, tally = events.attributes[kind], record.tallies(kind).get(position, Tally())
+    data, tally = events.attributes[kind], record.tally(kind, position)
     value = data.attribute.display(data.values[position])
     if kind == events.sector:
         companies = counted(tally.companies, f"{value} company", f"{value} companies")
