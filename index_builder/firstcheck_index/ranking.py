@@ -38,19 +38,22 @@ class Row(NamedTuple):
 
 def lay_out(values: Values, summary: Values | None = None) -> Row:
     """The row of some values. Its summary is made here, unless it is known."""
+    if len(values) <= WHOLE:
+        values = values.astype(np.float32, copy=False)  # Adding then converts nothing.
+        return Row(values, values, values[:0])
     head, blocks = _parted(values)
     if summary is None:
-        summary = np.concatenate([head, blocks.max(axis=1)]) if len(blocks) else values
+        summary = np.concatenate([head, blocks.max(axis=1)])
     return Row(values, summary, blocks)
 
 
 def scatter(size: int, investors: Ints, entries: Values, background: float = 0) -> Row:
     """The row that has `background` for all but a few investors. It looks only at those."""
     values = np.full(size, background, entries.dtype)
-    values[investors] = entries
+    values.put(investors, entries)
+    if size <= WHOLE:
+        return lay_out(values)
     head, blocks = _parted(values)
-    if not len(blocks):
-        return Row(values, head, blocks)
     summary = np.full(len(head) + len(blocks), background, entries.dtype)
     np.maximum.at(summary, len(head) + (investors - len(head)) // BLOCK, entries)
     summary[: len(head)] = head  # Last, since its own entries have landed somewhere in it.
@@ -59,8 +62,7 @@ def scatter(size: int, investors: Ints, entries: Values, background: float = 0) 
 
 def _parted(values: Values) -> tuple[Values, Values]:
     """The first investors' values, and the others' in whole blocks."""
-    size = len(values)
-    head = size if size <= WHOLE else HEAD + (size - HEAD) % BLOCK
+    head = HEAD + (len(values) - HEAD) % BLOCK
     return values[:head], values[head:].reshape(-1, BLOCK)
 
 

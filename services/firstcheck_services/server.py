@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from google.protobuf.descriptor import ServiceDescriptor
 
 from firstcheck.v1 import evaluation_pb2, scorer_pb2
+from firstcheck_index.attributes.places import gazetteer
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin, index_in_process
 from firstcheck_index.models.registry import parse_models
@@ -66,6 +67,7 @@ def serving(plan: Plan, load: Load | None = None) -> Iterator[dict[str, str]]:
             index = index_in_process(source.events, parse_models(source.models), source.origin)
             versions = FixedIndex(index, cache, warm=True)
     if plan.scorer:
+        gazetteer.load()
         services.append((SCORER, scorer := Scorer(versions)))
     if plan.evaluation:
         services.append((EVALUATION, evaluator))

@@ -25,7 +25,7 @@ from firstcheck_services.stopping import StopSignal
 
 def run(plan: Plan, workers: int, metrics_port: int | None) -> NoReturn:
     """Serve until SIGTERM or Ctrl-C, then drain, and end the process."""
-    stop = _become_a_server()
+    stop = become_a_server()
 
     def announce(addresses: dict[str, str], registry: CollectorRegistry) -> None:
         if metrics_port is not None:
@@ -53,7 +53,8 @@ def run(plan: Plan, workers: int, metrics_port: int | None) -> NoReturn:
     os._exit(0)
 
 
-def _become_a_server() -> StopSignal:
+def become_a_server() -> StopSignal:
+    """Set this process up for answering calls, and take over the signals that stop it."""
     # Otherwise each full collection walks every imported module, and stalls calls for 20 ms.
     gc.freeze()
     # Calls make many small objects and few cycles, so looking for those can wait.
@@ -127,7 +128,7 @@ class _Pool:
 
 def _work(plan: Plan, load: Load | None, report: "Connection") -> None:
     logs.start_logging()
-    stop = _become_a_server()
+    stop = become_a_server()
 
     def stop_if_orphaned(parent: BaseProcess) -> None:
         wait([parent.sentinel])

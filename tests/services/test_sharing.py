@@ -24,7 +24,7 @@ from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex
-from firstcheck_services.sharing import parcels
+from firstcheck_services.sharing import loader, parcels
 from firstcheck_services.sharing.packed import PackedDict, PackedList
 from tests.harness import eventually, publish, serves, write_csv
 
@@ -120,10 +120,22 @@ def test_a_loader_that_is_killed_leaves_the_served_version(redis, scorer, deals,
     client, threads = daemon.client(), Path(f"/proc/{daemon.process.pid}/task")
     store = Store.at(redis.url, None)
     build(store, Job([deals], ReadOptions(), parse_models(["popularity"])))
-    [loader] = eventually(
+    [child] = eventually(
         lambda: [pid for it in threads.glob("*/children") for pid in it.read_text().split()]
     )
-    os.kill(int(loader), signal.SIGKILL)
+    os.kill(int(child), signal.SIGKILL)
     assert "status -9" in daemon.wait_for("cannot follow the index")["error"]
     assert client.recommend().index_version == served
     serves(client, publish(redis.url, deals))
+
+
+@on_linux
+def test_a_swap_that_gets_no_idle_time_is_loaded_all_the_same(redis, deals, monkeypatch):
+    publish(redis.url, deals)
+    source = loader.FromRedis(redis.url, None)
+    monkeypatch.setattr(loader, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(loader, "_PATIENCE_AN_EVENT", 0)
+    entry = source.store().catalog().served_entry()
+    copy = loader.Loader(source, 1 << 30)(entry, beside_calls=True)
+    lookups, *rows = parcels.read_parcels(copy.file.fileno())
+    assert copy.whole and lookups.index.version == entry.version and rows

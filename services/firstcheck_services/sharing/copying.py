@@ -3,7 +3,6 @@
 The first is the version's `Lookups`, and each other has some of a model's rows.
 """
 
-import os
 import pickle
 import signal
 import sys
@@ -19,9 +18,6 @@ from firstcheck_services.scorer.warming import most_used_rows
 from firstcheck_services.sharing.loader import CUT_SHORT, Loader
 from firstcheck_services.sharing.parcels import write_parcel
 
-_NICENESS = 10
-"""On a core that calls keep busy, a swap gets about a tenth of the time."""
-
 
 def copy(loader: Loader, entry: Entry, file: IO[bytes]) -> None:
     index = StoredVersion(loader.source.store(), entry).open()
@@ -33,9 +29,7 @@ def copy(loader: Loader, entry: Entry, file: IO[bytes]) -> None:
 def main() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     logs.start_logging()
-    loader, entry, beside_calls = pickle.load(sys.stdin.buffer)
-    if beside_calls and sys.platform != "win32":
-        os.nice(_NICENESS)
+    loader, entry = pickle.load(sys.stdin.buffer)
     try:
         copy(loader, entry, sys.stdout.buffer)
     except FirstcheckError as error:

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, NamedTuple, TypeAlias
 
@@ -19,6 +20,8 @@ from firstcheck_index.store.store import Store
 
 CUT_SHORT = 3
 """The exit status when the file's last parcel is the error that ended it."""
+_PATIENCE_SECONDS, _PATIENCE_AN_EVENT = 4, 20e-6
+"""About five times what loading takes on a free core."""
 
 
 class Copy(NamedTuple):
@@ -48,17 +51,29 @@ class Loader:
     cache_bytes: int
 
     def __call__(self, entry: Entry, beside_calls: bool) -> Copy:
+        """A swap first gets only the time that calls leave idle, and if that is too little, more."""
+        if beside_calls and sys.platform == "linux":
+            with suppress(subprocess.TimeoutExpired):
+                return self._run(entry, _PATIENCE_SECONDS + _PATIENCE_AN_EVENT * entry.events)
+        return self._run(entry, None)
+
+    def _run(self, entry: Entry, idle_seconds: float | None) -> Copy:
         file = _nameless_file()
         command = [sys.executable, "-P", "-m", f"{__package__}.copying"]
-        order = pickle.dumps((self, entry, beside_calls))
-        status = subprocess.run(command, input=order, stdout=file).returncode
-        if status not in (0, CUT_SHORT):
-            file.close()
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=file) as process:
+            if idle_seconds:
+                with suppress(OSError):  # Some sandboxes do not allow it.
+                    os.sched_setscheduler(process.pid, os.SCHED_IDLE, os.sched_param(0))
+            try:
+                process.communicate(pickle.dumps((self, entry)), idle_seconds)
+            finally:
+                process.kill()
+        if process.returncode not in (0, CUT_SHORT):
             raise Refused(
-                f"the process that loads {entry.version} ended with status {status};"
+                f"the process that loads {entry.version} ended with status {process.returncode};"
                 " see the log, and check that the scorer has enough memory"
             )
-        return Copy(file, whole=status == 0)
+        return Copy(file, whole=process.returncode == 0)
 
 
 def _nameless_file() -> IO[bytes]:

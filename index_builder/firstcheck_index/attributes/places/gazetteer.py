@@ -39,6 +39,11 @@ def codes_of(name: str) -> tuple[str, ...]:
     return (*_countries().get(key, ()), *_states().get(key, ()))
 
 
+def load() -> None:
+    """Read the tables now, which takes a tenth of a second, and not when they are first needed."""
+    codes_of("")
+
+
 def country_named(name: str) -> str:
     """The code of the country that a name or a code may stand for, or ""."""
     return _countries().get(plain_key(name), ("",))[0]
