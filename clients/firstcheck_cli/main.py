@@ -64,6 +64,8 @@ app.command(index.app)
 def main() -> None:
     """A mistake ends in one line on stderr: status 2 for the command line itself, else 1."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # Our dense products are small, and its idle threads would spin on the cores that ours need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")
     try:

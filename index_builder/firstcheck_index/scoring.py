@@ -21,8 +21,6 @@ Fetch: TypeAlias = Callable[[Sequence[RowKey]], list[Values]]
 
 PRIOR = "prior"
 COMMITTED = "committed"
-LOG_ODDS_STEP = 1 / 16
-"""What 1 is worth in a blended model's rows. Log odds from -8 to 8 then fit in eight bits."""
 DAMPING = 2.0
 """With it, a second and a third tag add evidence, and ten count for only 2.5 times one."""
 DENSE_ENTRIES = 32_000_000

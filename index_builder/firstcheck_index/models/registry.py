@@ -11,13 +11,15 @@ from firstcheck_index.models import baselines
 from firstcheck_index.models.blend.model import blend
 from firstcheck_index.models.diffusion import PAPER_BEST, diffusion
 from firstcheck_index.models.rows import Rows
-from firstcheck_index.scoring import LOG_ODDS_STEP, Layout, rare_below
+from firstcheck_index.scoring import Layout, rare_below
 
 MAX_REACH = 50
 DEFAULT_MODEL = "blend"
 DEFAULT_MODELS = (DEFAULT_MODEL, *(f"probs-{name}" for name in PAPER_BEST["probs"]), "popularity")
 """What an index holds unless told otherwise."""
 EVALUATED_ONLY = "bpr-mf"
+LOG_ODDS_TYPE, LOG_ODDS_STEP = "int8", 1 / 16
+"""How a blended model's rows are stored. Log odds from -8 to 8 fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,9 @@ class Model:
         used = events.attributes if self.blended else [TAG.name] * self.uses_tags
         names = tuple(name for name in used if events.attributes[name].has_rows)
         layout = Layout(names, self.blended, rare_below=rare_below(events, names, self.blended))
-        return replace(layout, unit=LOG_ODDS_STEP, number_type="int8") if self.blended else layout
+        if self.blended:
+            return replace(layout, unit=LOG_ODDS_STEP, number_type=LOG_ODDS_TYPE)
+        return layout
 
     def dense_bytes(self, events: Events) -> int:
         layout = self.layout(events)

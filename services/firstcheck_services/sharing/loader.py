@@ -51,7 +51,7 @@ class Loader:
     cache_bytes: int
 
     def __call__(self, entry: Entry, beside_calls: bool) -> Copy:
-        """A swap first gets only the time that calls leave idle, and if that is too little, more."""
+        """A swap gets the time that calls leave idle. If that is too little, it starts over."""
         if beside_calls and sys.platform == "linux":
             with suppress(subprocess.TimeoutExpired):
                 return self._run(entry, _PATIENCE_SECONDS + _PATIENCE_AN_EVENT * entry.events)

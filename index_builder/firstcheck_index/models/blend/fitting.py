@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.sparse import block_diag
+from scipy.sparse import block_diag, hstack
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
 from firstcheck_index.models.blend.signals import Signals, combine
@@ -51,9 +51,14 @@ class Examples:
     """How many investors each sampled one stands for, as a logarithm."""
 
     def scores(self, weights: Weights) -> Floats:
-        total = self.offset.copy()
-        for kind, (queries, signals) in self.asked.items():
-            total += queries @ combine(weights[kind], signals)
+        if self.asked:
+            # One product for all kinds, since each would make an array of this size.
+            rows = [combine(weights[kind], signals) for kind, (_, signals) in self.asked.items()]
+            queries = hstack([queries for queries, _ in self.asked.values()], format="csr")
+            total: Floats = queries @ np.concatenate(rows)
+            total += self.offset
+        else:
+            total = self.offset.copy()
         for kind, (startup, investor, gated) in self.entries.items():
             np.add.at(total, (startup, investor), gated @ weights[kind].ravel())
         return total
