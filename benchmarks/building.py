@@ -8,7 +8,7 @@ import polars as pl
 import redis
 
 from benchmarks import peer
-from benchmarks.rig import FIRSTCHECK, Rig, cost
+from benchmarks.rig import FIRSTCHECK, Cost, Rig, cost
 from benchmarks.serving import Figure
 from benchmarks.world import world_table
 from firstcheck_index.evaluation.replay import replay
@@ -16,6 +16,7 @@ from firstcheck_index.evaluation.sweep import LAMBDAS, REACHES, sweep
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import cutoff_day, split_at
 from firstcheck_index.models.diffusion import PAPER_BEST
+from firstcheck_index.threads import THREADS
 
 ONE_FIT = peer.Settings(factors=32, epochs=15, l2=1e-6, half_life=3)
 
@@ -33,12 +34,21 @@ def _versus(one: float, other: float) -> str:
     return f"{one / other:.1f}x ({one:.2f} and {other:.2f} s)"
 
 
+def _against_lightfm(table: Path, ours: Cost) -> Iterator[Figure]:
+    """LightFM gets every core, as the builder does. It is handed events that were read already."""
+    started = time.perf_counter()
+    events = read_events([table]).events
+    reading = time.perf_counter() - started
+    theirs = seconds(lambda: peer.fit(events, ONE_FIT, seed=0, threads=THREADS))
+    yield f"{table.stem}: one LightFM fit, against `build`", _versus(theirs, ours.seconds)
+    yield f"{table.stem}: the same, less reading", _versus(theirs, ours.seconds - reading)
+
+
 def small(rig: Rig, table: Path) -> Iterator[Figure]:
     ours = cost(FIRSTCHECK, "build", table, "--redis", rig.redis(), "--model", "blend")
-    events = read_events([table]).events
-    theirs = seconds(lambda: peer.fit(events, ONE_FIT, seed=0))
-    yield "One LightFM fit, against reading and building blend", _versus(theirs, ours.seconds)
+    yield from _against_lightfm(table, ours)
 
+    events = read_events([table]).events
     split = split_at(events, cutoff_day(events))
     chains = [(process, shape) for process, shapes in PAPER_BEST.items() for shape in shapes]
     shared = seconds(lambda: [sweep(split, *chain) for chain in chains])
@@ -48,14 +58,27 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
 
 
 def world(rig: Rig, url: str) -> Iterator[Figure]:
-    """Leaves the world-size index in Redis."""
+    """Leaves two versions of the world-size index in Redis."""
     table, tenth = world_table(rig.folder), world_table(rig.folder, 10)
-    bare, ours = seconds(lambda: pl.read_csv(table), 3), seconds(lambda: read_events([table]), 3)
+    bare, ours = seconds(lambda: pl.read_csv(table), 3), seconds(lambda: read_events([table]))
     yield "Reading the world-size file, against a bare polars parse", _versus(ours, bare)
-    smaller = cost(FIRSTCHECK, "build", tenth, "--redis", rig.redis(), "--model", "blend")
-    larger = cost(FIRSTCHECK, "build", table, "--redis", url, "--model", "blend")
+    smaller, smaller_bytes = _built(tenth, rig.redis(), "--model", "blend")
+    larger, larger_bytes = _built(table, url, "--model", "blend")
+    yield "World size: building blend", _costs(larger, larger_bytes)
+    yield from _against_lightfm(table, larger)
     yield "Ten times the events: build time", _versus(larger.seconds, smaller.seconds)
     yield "Ten times the events: build memory", f"{larger.peak_bytes / smaller.peak_bytes:.1f}x"
-    yield "World size: the builder's peak memory", f"{larger.peak_bytes / 1e9:.2f} GB"
-    used = redis.Redis.from_url(url).info("memory")["used_memory"]
-    yield "World size: Redis's memory", f"{used / 1e9:.2f} GB"
+    yield "Ten times the events: Redis's memory", f"{larger_bytes / smaller_bytes:.1f}x"
+    yield "World size: building every default model", _costs(*_built(table, rig.redis()))
+    _built(table, url, "--model", "blend", "--force")
+
+
+def _built(table: Path, url: str, *flags: str) -> tuple[Cost, int]:
+    """What a build costs, and the memory that Redis then uses."""
+    spent = cost(FIRSTCHECK, "build", table, "--redis", url, *flags)
+    return spent, redis.Redis.from_url(url).info("memory")["used_memory"]
+
+
+def _costs(spent: Cost, in_redis: int) -> str:
+    builder = f"{spent.seconds:.0f} s and {spent.peak_bytes / 1e9:.2f} GB"
+    return f"{builder}; {in_redis / 1e9:.2f} GB in Redis"

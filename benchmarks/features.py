@@ -16,24 +16,31 @@ from benchmarks.rig import FIRSTCHECK, Rig, cost
 from benchmarks.serving import Figure, real_queries
 from firstcheck_client import Client
 
+PITCH = "Software that helps small clinics to book patients and take payments on a mobile app"
+
+
+def _command(name: str, *arguments: object) -> Figure:
+    found = cost(FIRSTCHECK, *arguments)
+    return name, f"{found.seconds:.1f} s, {found.peak_bytes / 1e9:.2f} GB"
+
 
 def features(rig: Rig, table: Path, label: str, with_sweep: bool) -> Iterator[Figure]:
-    redis, queries = rig.redis(), real_queries(table)[0]
-    cohort = rig.folder / "cohort.csv"
+    redis = rig.redis()
+    yield _command(f"{label}: inspect", "inspect", table)
+    yield _command(f"{label}: build, every default model", "build", table, "--redis", redis)
+    yield _command(f"{label}: recommend --events", "recommend", "--events", table, "--pitch", PITCH)
+    yield _command(f"{label}: evaluate", "evaluate", table)
+    if with_sweep:
+        yield _command(f"{label}: sweep", "sweep", table)
+    yield from answers(rig, table, label, redis)
+
+
+def answers(rig: Rig, table: Path, label: str, redis: str) -> Iterator[Figure]:
+    """From a new scorer, on the table's index in Redis."""
+    queries, cohort = real_queries(table)[0], rig.folder / "cohort.csv"
     rows = [(f"Startup {n}", "|".join(q.tags), q.stage, q.region) for n, q in enumerate(queries)]
     pl.DataFrame(rows[:1000], ["name", "tags", "stage", "region"], orient="row").write_csv(cohort)
     tag = next(query.tags[0] for query in queries if query.tags)
-
-    def command(name: str, *arguments: object) -> Figure:
-        found = cost(FIRSTCHECK, *arguments)
-        return f"{label}: {name}", f"{found.seconds:.1f} s, {found.peak_bytes / 1e9:.2f} GB"
-
-    yield command("inspect", "inspect", table)
-    yield command("build, every default model", "build", table, "--redis", redis)
-    yield command("recommend --events", "recommend", "--events", table, "--tag", tag)
-    yield command("evaluate", "evaluate", table)
-    if with_sweep:
-        yield command("sweep", "sweep", table)
 
     started = time.monotonic()
     server, addresses = rig.scorer(redis, "--http-port", 0)
@@ -45,13 +52,23 @@ def features(rig: Rig, table: Path, label: str, with_sweep: bool) -> Iterator[Fi
         web.request("POST", "/firstcheck.v1.ScorerService/Recommend", body)
         assert json.load(web.getresponse())["investors"]
 
+    def as_the_page_starts() -> None:
+        for method in ("GetIndex", "Recommend"):
+            web.request("POST", f"/firstcheck.v1.ScorerService/{method}", "{}")
+            assert json.load(web.getresponse())["indexVersion"]
+
     ask = partial(client.recommend, tags=[tag])
-    token = ""
+    token, filters = "", {"in_sector": True, "min_deals": 3}
     calls: list[tuple[str, Callable[[], object], int]] = [
         ("its first call, connecting included", ask, 1),
         ("its first explained call", partial(ask, explain=True), 1),
         ("a call from the Python client", ask, 50),
+        ("the page's first two requests", as_the_page_starts, 1),
         ("an explained call over HTTP", over_http, 50),
+        ("its first pitch", partial(client.recommend, pitch=PITCH), 1),
+        ("a pitch, explained", partial(client.recommend, pitch=PITCH, explain=True), 50),
+        ("a call in its sector, among active investors", partial(ask, **filters), 50),
+        ("a search for an investor", partial(client.search, kind="investor", text="cap"), 50),
         ("its first unknown competitor, with suggestions", partial(ask, competitors=["Acme"]), 1),
     ]
     for name, call, repeats in calls:
@@ -61,7 +78,7 @@ def features(rig: Rig, table: Path, label: str, with_sweep: bool) -> Iterator[Fi
     deep = seconds(partial(ask, page_token=token), 20)
     yield f"{label}: a page at rank 4,000", f"{1000 * deep:.1f} ms"
     asking = ("--server", server.address)
-    yield command("cohort of 1,000, explained", "cohort", cohort, "--explain", *asking)
+    yield _command(f"{label}: cohort of 1,000, explained", "cohort", cohort, "--explain", *asking)
 
     floor = cost(sys.executable, "-c", "import grpc", repeats=9).seconds
     for arguments in (("--help",), ("recommend", *asking, "--tag", tag)):

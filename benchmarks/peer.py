@@ -66,7 +66,9 @@ def _used(events: Events) -> list[str]:
     return [name for name, data in events.attributes.items() if data.has_rows]
 
 
-def fit(events: Events, settings: Settings, seed: int, only_tags: bool = False) -> Peer:
+def fit(
+    events: Events, settings: Settings, seed: int, only_tags: bool = False, threads: int = 1
+) -> Peer:
     """A LightFM user is a round, since stage and size belong to the round. Items are investors."""
     if only_tags:
         events = reduce(Events.without, events.attributes.keys() - {TAG.name}, events)
@@ -89,6 +91,7 @@ def fit(events: Events, settings: Settings, seed: int, only_tags: bool = False) 
         user_features=csr_matrix(hstack(blocks), dtype=np.float32),
         sample_weight=coo_matrix((decay, where)),
         epochs=settings.epochs,
+        num_threads=threads,
     )
     return Peer(events, model)
 

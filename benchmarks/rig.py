@@ -36,9 +36,12 @@ class Server:
         assert self.process.stderr
         return next(e for e in map(json.loads, self.process.stderr) if e["event"] == event)
 
-    def peak_bytes(self) -> int:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+    def memory_bytes(self) -> int:
+        """The PSS of it and its workers, which counts a shared page once among them."""
+        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        processes = [self.process.pid, *(pid for it in tasks for pid in it.read_text().split())]
+        reports = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in processes)
+        return sum(1024 * int(re.findall(r"Pss:\s*(\d+)", report)[0]) for report in reports)
 
     def call(self, method: str, request: Message) -> bytes:
         with grpc.insecure_channel(self.address) as channel:

@@ -1,10 +1,12 @@
 """The servers that ours is measured against. Each prints its port, and serves until it is ended.
 
 python -m benchmarks.servers ceiling
+python -m benchmarks.servers empty
 python -m benchmarks.servers lightfm TABLE
 """
 
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -18,7 +20,7 @@ from firstcheck_services.grpc_server import THREADS, GrpcServer
 from firstcheck_services.listener import Listener
 from firstcheck_services.scorer.requests import question_of
 from firstcheck_services.server import SCORER
-from firstcheck_services.stopping import StopSignal
+from firstcheck_services.workers import become_a_server
 
 
 def ceiling() -> tuple[object, int]:
@@ -29,6 +31,11 @@ def ceiling() -> tuple[object, int]:
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
     return server, port
+
+
+def empty() -> tuple[object, int]:
+    """Our gRPC server, with a handler that answers nothing."""
+    return _behind_our_server(lambda request: RecommendResponse())
 
 
 def lightfm(table: str) -> tuple[object, int]:
@@ -46,13 +53,24 @@ def lightfm(table: str) -> tuple[object, int]:
             response.investors.add(name=names[investor], id=ids[investor], score=score)
         return response
 
+    return _behind_our_server(recommend)
+
+
+def _behind_our_server(
+    recommend: Callable[[RecommendRequest], RecommendResponse],
+) -> tuple[object, int]:
     service = SimpleNamespace(**dict.fromkeys(SCORER.methods_by_name, recommend))
     server = GrpcServer([(SCORER, service)], Listener())
     return server, server.port
 
 
 if __name__ == "__main__":
-    kind = sys.argv[1]
-    running, port = ceiling() if kind == "ceiling" else lightfm(sys.argv[2])
+    kinds: dict[str, Callable[..., tuple[object, int]]] = {
+        "ceiling": ceiling,
+        "empty": empty,
+        "lightfm": lightfm,
+    }
+    running, port = kinds[sys.argv[1]](*sys.argv[2:])
+    stop = become_a_server()  # They get our settings for the garbage collector.
     print(port, flush=True)
-    StopSignal().wait()
+    stop.wait()

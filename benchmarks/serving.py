@@ -23,6 +23,7 @@ Load = tuple[Server, str, Sequence[Sequence[Message]]]
 """A server, a method, and the requests of each round."""
 ROUNDS = 5
 BATCH = 100
+SWAPS = 5
 
 
 def real_queries(table: Path) -> tuple[list[RecommendRequest], RecommendRequest]:
@@ -83,6 +84,7 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
         {
             "ours": (ours, "Recommend", varied),
             "ceiling": (ceiling, "Recommend", varied),
+            "empty": (rig.rival("empty"), "Recommend", varied),
             "lightfm": (lightfm, "Recommend", varied),
             "explained": (ours, "Recommend", _rounds(explained, CONNECTIONS)),
             "batch": (ours, "BatchRecommend", _rounds(batches, 8)),
@@ -91,9 +93,13 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
     rates["batch"] *= BATCH
     yield "Varied queries, against LightFM", _versus(rates, "ours", "lightfm")
     yield "Varied queries, against the ceiling", _versus(rates, "ours", "ceiling")
+    yield "Varied queries, against our server's empty handler", _versus(rates, "ours", "empty")
     yield "With reasons and two filters, against without", _versus(rates, "explained", "ours")
     yield f"Startups in batches of {BATCH}, against single calls", _versus(rates, "batch", "ours")
-    yield "p99 during a swap, against steady", swap(rig, ours, redis, varied[0], rates["ours"] / 2)
+    yield (
+        "p99 during a swap, against steady",
+        swap(rig, ours, redis, varied[0], rates["ours"] / 2, 55),
+    )
 
 
 def pitches(rig: Rig, table: Path) -> Iterator[Figure]:
@@ -109,24 +115,44 @@ def pitches(rig: Rig, table: Path) -> Iterator[Figure]:
 
 
 def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:
-    """On an index that is in Redis already."""
+    """On an index that is in Redis already, in two versions."""
     started = time.monotonic()
     ours, _ = rig.scorer(redis)
     yield "World size: a scorer's start", f"{time.monotonic() - started:.1f} s"
-    varied = _rounds(real_queries(table)[0], CONNECTIONS)
+    queries = real_queries(table)[0]
+    varied = _rounds(queries, CONNECTIONS)
     servers = {"ours": ours, "lightfm": rig.rival("lightfm", table)}
     rates = _rates(rig, {name: (server, "Recommend", varied) for name, server in servers.items()})
     yield "World size, against LightFM", _versus(rates, "ours", "lightfm")
-    yield "World size: a scorer's peak memory", f"{ours.peak_bytes() / 1e9:.2f} GB"
+    servers["lightfm"].process.terminate()
+    yield "World size: p99 during a swap", swap(rig, ours, redis, varied[0], rates["ours"] / 2, 170)
+    ours.process.terminate()
+    one, four = (_memory(rig, redis, workers, queries) for workers in (1, 4))
+    yield (
+        "World size: four workers' memory, against one's",
+        f"{four / one:.2f}x ({four / 1e9:.2f} and {one / 1e9:.2f} GB)",
+    )
 
 
-def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: float) -> str:
+def _memory(rig: Rig, redis: str, workers: int, queries: Sequence[RecommendRequest]) -> int:
+    """After each worker has had about its share of the queries, on connections of their own."""
+    server, _ = rig.scorer(redis, "--workers", workers)
+    for query in queries:
+        server.call("Recommend", query)
+    used = server.memory_bytes()
+    server.process.terminate()
+    return used
+
+
+def swap(
+    rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: float, seconds: int
+) -> str:
     """Flip between two stored versions. A swap lasts until half a second after its log line."""
-    store, seconds = Store.at(redis, None), 75
+    store = Store.at(redis, None)
     loaders = rig.steady_load(ours, requests, rate, seconds)
-    began_at, windows = time.time(), []
+    windows = []
     time.sleep(3)
-    while time.time() < began_at + seconds - 10:
+    for _ in range(SWAPS):
         flipped = time.time()
         store.update(
             lambda found: found.serving(
@@ -137,6 +163,8 @@ def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: 
         windows.append((flipped, time.time() + 0.5))
         time.sleep(4.5)
     began, took = rig.latencies(loaders)
+    if began.max() < windows[-1][1] + 4:
+        raise RuntimeError(f"{SWAPS} swaps outlasted a load of {seconds} s")
 
     def typical_p99(periods: Sequence[tuple[float, float]]) -> float:
         """The median period's, so that one stall of the machine decides nothing."""
@@ -144,4 +172,7 @@ def swap(rig: Rig, ours: Server, redis: str, requests: Sequence[Message], rate: 
         return 1000 * median(float(np.quantile(calls, 0.99)) for calls in within)
 
     during, steady = typical_p99(windows), typical_p99([(end + 1, end + 4) for _, end in windows])
-    return f"{during / steady:.2f}x ({during:.1f} and {steady:.1f} ms, over {len(windows)} swaps)"
+    lasting = median(end - start for start, end in windows)
+    return (
+        f"{during / steady:.2f}x ({during:.1f} and {steady:.1f} ms); a swap takes {lasting:.1f} s"
+    )

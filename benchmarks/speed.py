@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import building, serving
-from benchmarks.features import features
+from benchmarks.features import answers, features
 from benchmarks.rig import Rig
 from benchmarks.world import world_table
 
@@ -28,6 +28,7 @@ def figures(part: str, rig: Rig, table: Path) -> Iterator[serving.Figure]:
         redis = rig.redis()
         yield from building.world(rig, redis)
         yield from serving.world(rig, world_table(rig.folder), redis)
+        yield from answers(rig, world_table(rig.folder), "World size", redis)
     else:
         yield from features(rig, table, table.stem, with_sweep=True)
         tenth = world_table(rig.folder, 10)

@@ -1,0 +1,62 @@
+"""What blend loses to eight-bit rows and to sparse ones, pooled over three splits of each table.
+
+python -m benchmarks.compaction TABLE...
+"""
+
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from firstcheck_index import scoring
+from firstcheck_index.arrays import Floats
+from firstcheck_index.evaluation.replay import replay
+from firstcheck_index.events.reading.reader import read_events
+from firstcheck_index.events.split import Split, cutoff_day, split_at
+from firstcheck_index.models import registry
+
+SPLITS = 3
+EXACT = "Every row dense, and not rounded"
+SETTINGS = {
+    EXACT: (sys.maxsize, "float32"),
+    "As built": (scoring.DENSE_ENTRIES, registry.LOG_ODDS_TYPE),
+    "With only a large market's room for each event": (0, registry.LOG_ODDS_TYPE),
+}
+"""The dense entries that always have room, and the rows' number type."""
+
+
+def splits_of(table: Path) -> list[Split]:
+    """The default split, and then each earlier one."""
+    events, splits = read_events([table]).events, []
+    for _ in range(SPLITS):
+        splits.append(split_at(events, cutoff_day(events)))
+        events = splits[-1].train
+    return splits
+
+
+def outcomes(split: Split, room: int, number_type: str) -> Floats:
+    """For each pair, its rank as a share of the candidates, and whether it is in the top ten."""
+    with (
+        patch.object(scoring, "DENSE_ENTRIES", room),
+        patch.object(registry, "LOG_ODDS_TYPE", number_type),
+    ):
+        outcome = replay("blend", split)
+    return np.column_stack([outcome.ranks / split.pairs.shape[1], outcome.hits(10)])
+
+
+def main(tables: list[Path]) -> None:
+    splits = [split for table in tables for split in splits_of(table)]
+    pairs = {
+        name: np.concatenate([outcomes(split, *setting) for split in splits])
+        for name, setting in SETTINGS.items()
+    }
+    print(f"| Rows, over {len(pairs[EXACT]):,} pairs | RS | Recall@10 |\n|---|---|---|")
+    for name, found in pairs.items():
+        figures = zip(found.mean(axis=0), pairs[EXACT].mean(axis=0), strict=True)
+        cells = " | ".join(f"{own:.4f} ({own / exact - 1:+.1%})" for own, exact in figures)
+        print(f"| {name} | {cells} |")
+
+
+if __name__ == "__main__":
+    main([Path(name) for name in sys.argv[1:]] or sys.exit(__doc__))
