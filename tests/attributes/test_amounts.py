@@ -83,6 +83,11 @@ def amounts(columns, **options):
         ({"Amount (Mio. €)": ["1,5", "1,250"]}, ["1500000 EUR", "1250000 EUR"]),
         ({"amount": ["$2M", "US$2M"], "currency": ["CAD", None]}, ["2000000 CAD", "2000000 USD"]),
         ({"融资金额（万元）": ["500"]}, ["5000000 CNY"]),
+        ({"金额": ["500万", "500万美元", "900000"]}, ["5000000 CNY", "5000000 USD", "900000"]),
+        (
+            {"融资金额（万）": ["500", "500"], "币种": ["日元", None]},
+            ["5000000 JPY", "5000000 CNY"],
+        ),
         (
             {"amount": ["900000"] * 3, "currency": ["GBP", None, "XYZ"]},
             ["900000 GBP", "900000", ""],
@@ -115,6 +120,7 @@ def test_size_and_currency_choose_among_equally_busy_investors():
     client = LocalClient(pl.DataFrame(rows, ["investor", "company", "amount"], orient="row"))
     for raising, best in {"$250k": "Angel", "€250k": "Euro Angel", "$900M": "Growth"}.items():
         assert client.recommend(raising=raising).investors[0].name == best
+    assert client.recommend(raising="500万").understood[0].value == "$750k"
     terms = client.recommend(raising="300000", explain=True).terms[1:]
     assert [(term.kind, term.name) for term in terms] == [
         ("amount", "$100k to $500k"),

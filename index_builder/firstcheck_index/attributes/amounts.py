@@ -120,6 +120,11 @@ def parse_money(text: str, decimal_mark: str = "") -> Money | None:
     return Money(number, currency) if 0 < number < 1e15 else None
 
 
+def implied_currency(text: str) -> str:
+    """The currency of an amount for which none is named: yuan if it is counted in Chinese."""
+    return "CNY" if re.search("[万亿]", text) else ""
+
+
 def _normalized(text: str) -> str:
     text = unicodedata.normalize("NFKC", text[:100]).casefold().replace("’", "'").strip()
     text = re.sub("[一二三四五六七八九两](?=[十百千万亿])", lambda it: _CHINESE_DIGITS[it[0]], text)
@@ -206,7 +211,8 @@ def _column_amounts(
             own = header.currency or currency or own  # A bare "$" may be any dollar.
         currency = own or header.currency or currency
         if money and (currency or not currency_cell):  # A currency without a rate says nothing.
-            amounts.append(Money(money.number * (header.multiple if cell in bare else 1), currency))
+            number = money.number * (header.multiple if cell in bare else 1)
+            amounts.append(Money(number, currency or implied_currency(cell + column.unit)))
         else:
             amounts.append(None)
     worths = [money.usd for money in amounts if money]

@@ -6,7 +6,7 @@ from functools import partial
 from math import log
 
 from firstcheck_index.arrays import Ints, Sparse
-from firstcheck_index.attributes.amounts import Money, parse_money
+from firstcheck_index.attributes.amounts import Money, implied_currency, parse_money
 from firstcheck_index.attributes.attribute import Expansion, Meaning
 from firstcheck_index.errors import BadInput
 from firstcheck_index.vocabulary import Vocabulary
@@ -90,4 +90,4 @@ def _asked(text: str) -> Money:
             f"cannot tell the size of the round from {text[:60]!r}; write it as in $1.5M, €750k,"
             " 2000000 or 500万人民币"
         )
-    return money
+    return Money(money.number, money.currency or implied_currency(text))
