@@ -14,6 +14,7 @@ from firstcheck_client import CallError
 from firstcheck_index.attributes.amounts import parse_money
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_services.local import LocalClient
+from tests.harness import frame_of
 
 NAMES = ["Alder", "Birch", "Cedar", "Dunn", "Elm", "Fir", "Gorse", "Holly", "Ivy"]
 INVESTORS = [f"{name} Fund" for name in NAMES]
@@ -210,3 +211,15 @@ def test_reasons_read_as_sentences():
     assert "12 deals in Chicago" in " ".join(found["Local"].reasons)
     assert found["Maker"].warning == "Has backed your competitor Far 0x"
     assert answer.notes == ["the tag 'robots' rests on only 3 deals"]
+
+
+def test_many_sectors_and_a_list_typed_as_one_tag_get_plain_words():
+    tags = ["drones", "farms", "robots", "seeds"]
+    rows = [
+        ("Grower", "Field Co", "|".join(tags), "2024-01-01"),
+        ("Lender", "Pay Co", "loans", "2024-01-01"),
+    ]
+    client = LocalClient(frame_of(rows), models=["tag-voting"])
+    lender = client.recommend(tags=tags, explain=True).investors[1]
+    assert lender.reasons == ["No deals in any of these 4 sectors"]
+    assert "give each tag on its own" in client.recommend(tags=["drones,farms"]).notes[0]

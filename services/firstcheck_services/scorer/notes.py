@@ -1,9 +1,10 @@
 """What the reader of an answer should know, as sentences."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from firstcheck_index.attributes.definitions import PITCH
+from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.events.table import Events
 from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey
 from firstcheck_index.startup import Unknown
@@ -23,6 +24,8 @@ def unknown_note(events: Events, unknown: Unknown, suggestions: Sequence[str]) -
         return f"ignored the {kind} {text!r}, since this data has no {kind}s"
     fault = "ambiguous" if unknown.candidates else "unknown"
     hint = f"; did you mean {' or '.join(map(repr, suggestions))}?" if suggestions else ""
+    if unknown.kind == TAG.name and re.search("[,;|，、]", text):
+        hint = f"; give each tag on its own{hint}"
     return f"ignored the {fault} {kind} {text!r}{hint}"
 
 

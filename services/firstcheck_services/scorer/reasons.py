@@ -75,7 +75,10 @@ class Reasons:
         self._others = sorted(groups.values(), key=min)
         self._blended = blended
         values = events.attributes[events.sector].values
-        self._lack = f"No {listed([values[keys[at][1]] for at in self._sectors], 'or')} deals"
+        if len(self._sectors) > _MOST_SECTORS:
+            self._lack = f"No deals in any of these {len(self._sectors)} sectors"
+        else:
+            self._lack = f"No {listed([values[keys[at][1]] for at in self._sectors], 'or')} deals"
 
     def of(
         self, deals: Sequence[int], sentences: Sequence[str], parts: Sequence[float]

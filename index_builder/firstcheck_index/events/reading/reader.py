@@ -124,7 +124,7 @@ def _gaps(tables: Sorted, events: Events) -> list[str]:
     notes = [it.lacks("tags") for it in filled if not it.has("tags") and not tables.companies]
     notes += [it.lacks("date") for it in filled if not it.has("date", "year")]
     if (undated := int((~events.dated).sum())) and any(it.has("date", "year") for it in filled):
-        notes.append(f"{undated:,} events have no date: they count as old, and are not evaluated")
+        notes.append(f"events with no date ({undated:,}) count as old, and are not evaluated")
     untagged = int((np.diff(events.company_tag.indptr) == 0).sum())
     if len(events.tags) and untagged > len(events.companies) / 4:
         notes.append(f"{untagged:,} companies have no tag (a description does not count as one)")
