@@ -133,8 +133,7 @@ def test_a_loader_that_is_killed_leaves_the_served_version(redis, scorer, deals,
 def test_a_swap_that_gets_no_idle_time_is_loaded_all_the_same(redis, deals, monkeypatch):
     publish(redis.url, deals)
     source = loader.FromRedis(redis.url, None)
-    monkeypatch.setattr(loader, "_PATIENCE_SECONDS", 0.01)
-    monkeypatch.setattr(loader, "_PATIENCE_AN_EVENT", 0)
+    monkeypatch.setattr(loader, "_patience", lambda entry: 0.01)
     entry = source.store().catalog().served_entry()
     copy = loader.Loader(source, 1 << 30)(entry, beside_calls=True)
     lookups, *rows = parcels.read_parcels(copy.file.fileno())

@@ -20,8 +20,6 @@ from firstcheck_index.store.store import Store
 
 CUT_SHORT = 3
 """The exit status when the file's last parcel is the error that ended it."""
-_PATIENCE_SECONDS, _PATIENCE_AN_EVENT = 4, 20e-6
-"""About five times what loading takes on a free core."""
 
 
 class Copy(NamedTuple):
@@ -54,7 +52,7 @@ class Loader:
         """A swap gets the time that calls leave idle. If that is too little, it starts over."""
         if beside_calls and sys.platform == "linux":
             with suppress(subprocess.TimeoutExpired):
-                return self._run(entry, _PATIENCE_SECONDS + _PATIENCE_AN_EVENT * entry.events)
+                return self._run(entry, _patience(entry))
         return self._run(entry, None)
 
     def _run(self, entry: Entry, idle_seconds: float | None) -> Copy:
@@ -74,6 +72,11 @@ class Loader:
                 " see the log, and check that the scorer has enough memory"
             )
         return Copy(file, whole=process.returncode == 0)
+
+
+def _patience(entry: Entry) -> float:
+    """In seconds: several times what loading takes on a free core, but under a minute."""
+    return min(2 + entry.bytes / 15e6, 45)
 
 
 def _nameless_file() -> IO[bytes]:

@@ -10,6 +10,8 @@ import pickle
 from collections.abc import Iterator
 from typing import IO, Any
 
+import numpy as np
+
 from firstcheck_services.sharing.packed import PackedDict, PackedList
 
 LONG = 2_000
@@ -54,4 +56,5 @@ def read_parcels(descriptor: int) -> Iterator[Any]:
             start = mapping.tell() + -mapping.tell() % _ALIGNMENT
             arrays.append(whole[start : start + size])
             mapping.seek(start + size)
+            np.frombuffer(arrays[-1], np.uint8)[:: mmap.PAGESIZE].sum()  # No call waits for a page.
         yield _Unpacker(io.BytesIO(outline), buffers=arrays).load()
