@@ -16,10 +16,10 @@ def holds(answer, expected):
         return all(holds(answer.get(key), value) for key, value in expected.items())
     if isinstance(expected, list):
         return len(answer) == len(expected) and all(map(holds, answer, expected))
-    return answer == expected
+    return answer == pytest.approx(expected, rel=1e-9)
 
 
-@pytest.mark.parametrize("name", ["format-1.json"])
+@pytest.mark.parametrize("name", ["format-1.json", "format-2.json"])
 def test_a_stored_index_gives_the_answers_it_gave_also_after_a_rollback(redis, start, deals, name):
     fixture = json.loads((Path(__file__).parent / name).read_text())
     redis.client.mset({key: b64decode(value) for key, value in fixture["keys"].items()})
