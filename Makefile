@@ -10,8 +10,10 @@ GENERATED ?= protos
 demo: $(VENV)/installed
 	$(BIN)/firstcheck demo
 
+# The tests start hundreds of processes, and some settings keep Python from saving compiled code.
 test: $(VENV)/installed-dev system-packages
-	$(BIN)/pytest --numprocesses 4 --dist worksteal
+	$(BIN)/python -m compileall -q protos index_builder services clients
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist worksteal
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

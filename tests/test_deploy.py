@@ -7,10 +7,8 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 from base64 import b64decode
 
-import pytest
 import yaml
 
 from tests.harness import ENV, ROOT, eventually, free_port, http, is_serving, run
@@ -114,32 +112,33 @@ def test_kubernetes(program, start, redis, deals, tmp_path):
     check_services(*running, "t0k")
 
 
-@pytest.mark.parametrize("source", ["Dockerfile", "wheel", "git"])
-def test_an_install_runs_the_demo_outside_the_checkout(source, tmp_path):
+def test_each_install_runs_the_demo_outside_the_checkout(tmp_path):
+    """The Dockerfile's step starts from nothing. A wheel and a git URL reuse its dependencies."""
     context, venv = tmp_path / "context", tmp_path / "venv"
     context.mkdir()
+
+    def check():
+        shown = output(venv / "bin/firstcheck", "demo", cwd=tmp_path)
+        assert all(it in shown for it in ("synthetic", "why:", "Recall@10", "firstcheck inspect"))
+        installed = {path.name for path in venv.glob("lib/*/site-packages/firstcheck_*/**/*")}
+        assert {"index.html", "report.html"} <= installed
+
     dockerfile = (ROOT / "deploy/Dockerfile").read_text()
-    if source == "Dockerfile":
-        assert re.search(r"(?m)^USER [1-9]", dockerfile)
-        for *names, _ in map(str.split, re.findall(r"(?m)^COPY ([^-].*)", dockerfile)):
-            for name in names:
-                assert f"!{name}\n" in (ROOT / ".dockerignore").read_text()
-                (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(
-                    ROOT / name, context / name
-                )
-        [step] = re.findall(r"(?m)^RUN (.*)", dockerfile)
-        output("sh", "-c", step.replace("/opt/firstcheck", str(venv)), cwd=context, env=ENV)
-    else:
-        output(sys.executable, "-m", "venv", venv)
-        target = f"git+{ROOT.as_uri()}"
-        if source == "wheel":
-            output(venv / "bin/pip", "wheel", "--no-deps", ROOT, cwd=context)
-            [target] = context.glob("*.whl")
-        output(venv / "bin/pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", target)
+    assert re.search(r"(?m)^USER [1-9]", dockerfile)
+    for *names, _ in map(str.split, re.findall(r"(?m)^COPY ([^-].*)", dockerfile)):
+        for name in names:
+            assert f"!{name}\n" in (ROOT / ".dockerignore").read_text()
+            copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy
+            copy(ROOT / name, context / name)
+    [step] = re.findall(r"(?m)^RUN (.*)", dockerfile)
+    output("sh", "-c", step.replace("/opt/firstcheck", str(venv)), cwd=context, env=ENV)
     shutil.rmtree(context)
-    shown = output(venv / "bin/firstcheck", "demo", cwd=tmp_path)
-    assert all(text in shown for text in ("synthetic", "why:", "Recall@10", "firstcheck inspect"))
-    assert {"index.html", "report.html"} <= {
-        path.name for path in venv.glob("**/firstcheck_*/**/*")
-    }
+    check()
+
+    output(venv / "bin/pip", "wheel", "--no-deps", ROOT, cwd=tmp_path)
+    [wheel] = tmp_path.glob("*.whl")
+    for source in (wheel, f"git+{ROOT.as_uri()}"):
+        output(venv / "bin/pip", "uninstall", "--yes", "firstcheck")
+        output(venv / "bin/pip", "install", "-c", ROOT / "constraints.txt", source)
+        check()
     shutil.rmtree(venv)

@@ -18,9 +18,18 @@ def blocks(page):
     return re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text("utf-8"))
 
 
+@pytest.fixture(scope="module")
+def demo_deals(tmp_path_factory):
+    """Only the latest of the demo's deals, since dozens of examples each fit a model."""
+    path = tmp_path_factory.mktemp("demo") / "deals.csv"
+    run("demo", "--save", path)
+    header, *rows = path.read_text("utf-8").splitlines(keepends=True)
+    return "".join([header, *rows[-4000:]])
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
-def test_the_examples_run(page, tmp_path, redis, start, program):
-    run("demo", "--save", "deals.csv", cwd=tmp_path)
+def test_the_examples_run(page, tmp_path, redis, start, program, demo_deals):
+    (tmp_path / "deals.csv").write_text(demo_deals, "utf-8")
     for folder in ("docs/examples", "protos"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     ports = {port: free_port() for port in ("50051", "50052", "8080", "9090")} | {

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -12,12 +12,15 @@ THREADS = min(os.cpu_count() or 1, 4)
 """Each holds a block of rows, so more would cost a large build gigabytes."""
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def in_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """Like `map`. It works only a little ahead of its reader, so that results do not pile up.
 
     >>> list(in_threads(abs, range(-3, 3)))
     [3, 2, 1, 0, 1, 2]
     """
+    if len(items) == 1:
+        yield function(items[0])
+        return
     with ThreadPoolExecutor(THREADS) as pool:
         started: deque[Future[R]] = deque()
         for item in items:
