@@ -16,7 +16,7 @@ spec:
             - {name: http, containerPort: 8080}
           resources:
             requests: {cpu: "1", memory: 1Gi}
-            limits: {memory: 3Gi}
+            limits: {memory: 5Gi}
 ---
 # Headless, so that a client of dns:///firstcheck-scorer:50051 balances its calls over the pods.
 apiVersion: v1
