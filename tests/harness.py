@@ -20,9 +20,13 @@ import redis
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from firstcheck_client import CallError, Client
+from firstcheck_index.builder import Job, build
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.frame import from_frame
+from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.models.registry import parse_models
 from firstcheck_index.startup import Startup
+from firstcheck_index.store.store import Store
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -106,9 +110,10 @@ def run_json(*arguments, **settings):
     return json.loads(run(*arguments, "--json", **settings).stdout)
 
 
-def publish(url, deals, *flags):
-    """Build one quick model, and give the version that is then served."""
-    return run_json("build", deals, "--redis", url, "--model=probs-cit", *flags)["index_version"]
+def publish(url, deals, *models, force=False):
+    """Build one quick model in this process, and give the version that is then served."""
+    job = Job([deals], ReadOptions(), parse_models(["probs-cit", *models]), force=force)
+    return build(Store.at(url, None), job).served.version
 
 
 def serves(client, version):

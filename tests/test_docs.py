@@ -20,11 +20,11 @@ def blocks(page):
 
 @pytest.fixture(scope="module")
 def demo_deals(tmp_path_factory):
-    """Only the latest of the demo's deals, since dozens of examples each fit a model."""
+    """Only a fifth of the demo's deals, since dozens of examples each fit a model."""
     path = tmp_path_factory.mktemp("demo") / "deals.csv"
     run("demo", "--save", path)
     header, *rows = path.read_text("utf-8").splitlines(keepends=True)
-    return "".join([header, *rows[-4000:]])
+    return "".join([header, *rows[::5]])
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)

@@ -38,7 +38,7 @@ left = int(os.environ["STEPS"])
 def fatal(method):
     def call(*arguments):
         global left
-        left -= 1
+        left -= arguments[1] != "get"  # A death between two reads leaves Redis the same.
         if left < 0:
             os.kill(os.getpid(), 9)
         return method(*arguments)
@@ -86,14 +86,14 @@ def test_the_builder_is_killed_at_any_step(redis, deals, older_deals):
         StoredVersion(store, store.catalog().served_entry()).verify()
         if done.returncode != -9:
             break
-    assert done.returncode == 0 and steps > 10
+    assert done.returncode == 0 and steps > 6
     assert stored_versions(redis) == {entry.version for entry in store.catalog().entries}
 
 
 @pytest.mark.parametrize("fault", ["dies", "hangs"])
 def test_redis_dies_or_hangs(start_redis, scorer, deals, truth, fault):
     redis = start_redis()
-    reaches = [f"--model=probs-cit:reach={reach}" for reach in range(6, 26)]
+    reaches = [f"probs-cit:reach={reach}" for reach in range(6, 26)]
     publish(redis.url, deals, *reaches)
     client = scorer(redis.url, "--cache-mb", 1).client(timeout=3)
     cold = ASKED | {"model": "probs-cit:reach=25"}
@@ -240,10 +240,10 @@ def test_a_full_cache_keeps_the_most_needed_rows(redis, scorer, tmp_path):
     market = synthetic_market(9000, 3000, 3000, 200)
     path, tags = write_csv(market, tmp_path / "wide.csv"), market["tags"].explode()
     commonest = tags.mode()[0]
-    publish(redis.url, path, "--model=blend")
+    publish(redis.url, path, "blend")
     daemon = scorer(redis.url, "--cache-mb", 1)
     client = daemon.client()
-    serves(client, publish(redis.url, path, "--model=blend", "--force"))
+    serves(client, publish(redis.url, path, "blend", force=True))
     for tag in tags.unique():
         for model in ("blend", "probs-cit"):
             client.recommend(tags=[tag], model=model)

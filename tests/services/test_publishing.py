@@ -47,7 +47,7 @@ def test_an_export_lost_a_column(redis, store, deals, market, tmp_path):
         path = write_csv(export, tmp_path / "export.csv")
         assert f"the {column} column" in error_of("build", path, "--redis", redis.url)
     assert store.catalog().served == good
-    assert publish(redis.url, path, "--force") != good
+    assert publish(redis.url, path, force=True) != good
 
 
 def test_the_columns_of_a_format_1_version_are_guarded(redis, market, tmp_path):
@@ -73,7 +73,7 @@ def test_a_refused_file_stays_refused_when_redis_restarts_empty(
     assert [entry.events for entry in store.catalog().entries] == [whole]
 
     # The builder takes a forced build for the new standard, and does not undo it.
-    forced = publish(redis.url, path, "--force")
+    forced = publish(redis.url, path, force=True)
     eventually(lambda: forced in [entry["version"] for entry in builder.logged("unchanged")])
 
 

@@ -118,8 +118,7 @@ def test_a_loader_that_is_killed_leaves_the_served_version(redis, scorer, deals,
     served = publish(redis.url, older_deals)
     daemon = scorer(redis.url)
     client, threads = daemon.client(), Path(f"/proc/{daemon.process.pid}/task")
-    store = Store.at(redis.url, None)
-    build(store, Job([deals], ReadOptions(), parse_models(["popularity"])))
+    publish(redis.url, deals, "popularity")
     [child] = eventually(
         lambda: [pid for it in threads.glob("*/children") for pid in it.read_text().split()]
     )
