@@ -14,12 +14,14 @@ from hypothesis import strategies as st
 
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.builder import Job, build
+from firstcheck_index.errors import Refused
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.synthetic_details import with_details
 from firstcheck_index.models.registry import parse_models
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services.scorer.cache import RowCache
+from firstcheck_services.scorer.follower import Follower
 from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.servicer import Scorer
@@ -137,3 +139,14 @@ def test_a_swap_that_gets_no_idle_time_is_loaded_all_the_same(redis, deals, monk
     copy = loader.Loader(source, 1 << 30)(entry, beside_calls=True)
     lookups, *rows = parcels.read_parcels(copy.file.fileno())
     assert copy.whole and lookups.index.version == entry.version and rows
+
+
+def test_a_loader_that_cannot_work_says_why(redis, deals, monkeypatch):
+    publish(redis.url, deals)
+    source = loader.FromRedis(redis.url, None)
+    follower = Follower(source.store(), loader.Loader(source, 1 << 30, "0.0.1"), RowCache(1 << 30))
+    with pytest.raises(Refused, match="upgraded under this scorer"):
+        follower.poll()
+    monkeypatch.setattr(sys, "executable", "/no/such/python")
+    with pytest.raises(Refused, match=r"cannot start loading .*No such file"):
+        loader.Loader(source, 1 << 30)(source.store().catalog().served_entry(), False)

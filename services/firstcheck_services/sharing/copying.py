@@ -9,17 +9,19 @@ import sys
 from dataclasses import replace
 from typing import IO
 
-from firstcheck_index.errors import FirstcheckError
+from firstcheck_index.errors import FirstcheckError, Refused
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs
 from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.warming import most_used_rows
-from firstcheck_services.sharing.loader import CUT_SHORT, Loader
+from firstcheck_services.sharing.loader import CUT_SHORT, Loader, installed_release
 from firstcheck_services.sharing.parcels import write_parcel
 
 
 def copy(loader: Loader, entry: Entry, file: IO[bytes]) -> None:
+    if loader.release != installed_release():
+        raise Refused("firstcheck was upgraded under this scorer; restart it")
     index = StoredVersion(loader.source.store(), entry).open()
     write_parcel(file, Lookups(replace(index, fetchers={})).completed())
     for rows in most_used_rows(index, loader.cache_bytes):

@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from typing import IO, NamedTuple, TypeAlias
 
 from firstcheck_index.errors import Refused
@@ -20,6 +21,10 @@ from firstcheck_index.store.store import Store
 
 CUT_SHORT = 3
 """The exit status when the file's last parcel is the error that ended it."""
+
+
+def installed_release() -> str:
+    return version("firstcheck")
 
 
 class Copy(NamedTuple):
@@ -47,13 +52,18 @@ class FromRedis:
 class Loader:
     source: FromRedis
     cache_bytes: int
+    release: str = field(default_factory=installed_release)
+    """That of the process that is to map the file. Only the same one may write it."""
 
     def __call__(self, entry: Entry, beside_calls: bool) -> Copy:
         """A swap gets the time that calls leave idle. If that is too little, it starts over."""
-        if beside_calls and sys.platform == "linux":
-            with suppress(subprocess.TimeoutExpired):
-                return self._run(entry, _patience(entry))
-        return self._run(entry, None)
+        try:
+            if beside_calls and sys.platform == "linux":
+                with suppress(subprocess.TimeoutExpired):
+                    return self._run(entry, _patience(entry))
+            return self._run(entry, None)
+        except OSError as error:
+            raise Refused(f"cannot start loading {entry.version}: {error.strerror}") from None
 
     def _run(self, entry: Entry, idle_seconds: float | None) -> Copy:
         file = _nameless_file()
