@@ -83,16 +83,16 @@ def _add_pitch(events: Events, startup: Startup, query: Query) -> None:
 
 def _look_up(data: AttributeData, texts: Sequence[str], query: Query) -> None:
     name, is_own_text = data.attribute.name, not data.attribute.source
+    weights: dict[int, float] = {}
     for text in texts:
         found, label, candidates = data.understand(text[:MAX_TEXT])
-        if not found:
-            if is_own_text:
-                _report(query.unknown, Unknown(name, text, candidates))
-            continue
-        earlier = query.values.get(name)
-        query.values[name] = dict(sorted({**earlier, **found}.items())) if earlier else found
-        if is_own_text and (name, label) not in query.understood:
+        if is_own_text and not found:
+            _report(query.unknown, Unknown(name, text, candidates))
+        elif is_own_text and (name, label) not in query.understood:
             query.understood.append((name, label))
+        weights.update(found)
+    if weights:
+        query.values[name] = dict(sorted(weights.items())) if len(texts) > 1 else weights
 
 
 def entities_named(events: Events, kind: str, name: str) -> Sequence[int]:
