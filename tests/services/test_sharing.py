@@ -17,11 +17,12 @@ from firstcheck_index.builder import Job, build
 from firstcheck_index.errors import Refused
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.synthetic_details import with_details
-from firstcheck_index.models.registry import parse_models
+from firstcheck_index.models.registry import SERVED_NAMES, parse_models
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
+from firstcheck_index.trained import Trained
+from firstcheck_services.scorer import follower
 from firstcheck_services.scorer.cache import RowCache
-from firstcheck_services.scorer.follower import Follower
 from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.servicer import Scorer
@@ -89,6 +90,15 @@ def test_a_packed_version_gives_the_same_answers(redis, market, tmp_path, monkey
         original, packed = (getattr(scorer, method)(request) for scorer in scorers)
         assert packed == original
 
+    # A worker computes a rare tag's row from the mapped events, which SciPy must not sort in place.
+    for name in set(SERVED_NAMES) - {"blend"}:
+        model, keys = (
+            parse_models([name])[0],
+            [("prior", 0) if name == "popularity" else ("tag", 1)],
+        )
+        rows = (Trained(model, own).fetch(keys) for own in (events, lookups.index.events))
+        assert np.array_equal(*rows), name
+
 
 def mapped_files(pid):
     """The inode of each index file that a process maps."""
@@ -144,9 +154,26 @@ def test_a_swap_that_gets_no_idle_time_is_loaded_all_the_same(redis, deals, monk
 def test_a_loader_that_cannot_work_says_why(redis, deals, monkeypatch):
     publish(redis.url, deals)
     source = loader.FromRedis(redis.url, None)
-    follower = Follower(source.store(), loader.Loader(source, 1 << 30, "0.0.1"), RowCache(1 << 30))
+    following = follower.Follower(
+        source.store(), loader.Loader(source, 1 << 30, "0.0.1"), RowCache(1 << 30)
+    )
     with pytest.raises(Refused, match="upgraded under this scorer"):
-        follower.poll()
+        following.poll()
     monkeypatch.setattr(sys, "executable", "/no/such/python")
     with pytest.raises(Refused, match=r"cannot start loading .*No such file"):
         loader.Loader(source, 1 << 30)(source.store().catalog().served_entry(), False)
+
+
+def test_a_version_that_was_opened_for_a_token_is_closed_again(
+    redis, deals, older_deals, monkeypatch
+):
+    old, _ = publish(redis.url, older_deals), publish(redis.url, deals)
+    source = loader.FromRedis(redis.url, None)
+    following = follower.Follower(source.store(), loader.Loader(source, 1 << 30), RowCache(1 << 30))
+    following.poll()
+    opened = following.named(old)
+    following.poll()
+    assert following.named(old) is opened
+    monkeypatch.setattr(follower, "_UNUSED_SECONDS", 0)
+    following.poll()
+    assert following.named(old) is not opened

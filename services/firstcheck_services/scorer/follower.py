@@ -25,7 +25,9 @@ T = TypeVar("T")
 _WAIT_SECONDS = 5
 _RETRY_SECONDS = 30
 _OTHER_VERSIONS = 2
-"""How many versions stay open beside the served one, for page tokens."""
+"""How many versions a worker keeps open beside the served one, for page tokens."""
+_UNUSED_SECONDS = 120
+"""After this long without a call, such a version is closed."""
 _PAUSE_SECONDS = 0.002
 """Between the parcels of a swap, so that calls never wait long for the interpreter."""
 
@@ -37,6 +39,8 @@ class Follower:
         self._cache = cache
         self._current: Served | None = None
         self._others: dict[str, Served] = {}
+        self._last_asked = 0.0
+        """When a token last named another version than the served one."""
         self._lock = threading.Lock()
         self._readers = ThreadPoolExecutor(4, "redis")
         self._not_ready = "no index yet: it is loading"
@@ -56,8 +60,10 @@ class Follower:
     def named(self, version: str) -> Served:
         """A token may name a version that this replica has left, or has not reached yet."""
         current = self.current()
-        served = current if version == current.version else self._others.get(version)
-        return served or self._from_redis(partial(self._open_other, version))
+        if version == current.version:
+            return current
+        self._last_asked = time.monotonic()
+        return self._others.get(version) or self._from_redis(partial(self._open_other, version))
 
     def poll(self) -> None:
         """Swap in the published version if it is new. On any failure, keep what is loaded."""
@@ -80,8 +86,10 @@ class Follower:
         entry = catalog.served_entry()
         if not self._current or self._current.version != entry.version:
             self._swap(self._load(entry))
-        for version in [version for version in list(self._others) if not catalog.entry(version)]:
-            self._forget(version)
+        unused = time.monotonic() - self._last_asked > _UNUSED_SECONDS
+        for version in list(self._others):
+            if unused or not catalog.entry(version):
+                self._forget(version)
 
     def _load(self, entry: Entry) -> Served:
         version, when, why = self._failed

@@ -45,7 +45,8 @@ class ServedModel:
         stored = [key for key in keys if self.layout.is_dense(self._events, key)]
         rare = [key for key in keys if key not in stored]
         values = dict(zip(stored, self._fetch(stored), strict=True)) if stored else {}
-        values |= self._trained.stream(rare) if rare else ()
+        if rare:
+            values.update(self._trained.stream(rare))
         rows = {key: lay_out(own) for key, own in values.items()}
         self._cache.put(self.cached, rows)
         return rows
