@@ -98,7 +98,7 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
     yield f"Startups in batches of {BATCH}, against single calls", _versus(rates, "batch", "ours")
     yield (
         "p99 during a swap, against steady",
-        swap(rig, ours, redis, varied[0], rates["ours"] / 2, 55),
+        swap(rig, ours, redis, varied[0], rates["ours"] / 2, 60),
     )
 
 
