@@ -15,6 +15,7 @@ from firstcheck_index.evaluation.replay import replay
 from firstcheck_index.evaluation.sweep import LAMBDAS, REACHES, sweep
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.split import cutoff_day, split_at
+from firstcheck_index.events.table import Events
 from firstcheck_index.models.diffusion import PAPER_BEST
 from firstcheck_index.threads import THREADS
 
@@ -34,11 +35,14 @@ def _versus(one: float, other: float) -> str:
     return f"{one / other:.1f}x ({one:.2f} and {other:.2f} s)"
 
 
-def _against_lightfm(table: Path, ours: Cost) -> Iterator[Figure]:
-    """LightFM gets every core, as the builder does. It is handed events that were read already."""
+def _read(table: Path) -> tuple[Events, float]:
+    """A table's events, and the seconds that reading them took."""
     started = time.perf_counter()
-    events = read_events([table]).events
-    reading = time.perf_counter() - started
+    return read_events([table]).events, time.perf_counter() - started
+
+
+def _against_lightfm(table: Path, events: Events, reading: float, ours: Cost) -> Iterator[Figure]:
+    """LightFM gets every core, as the builder does. It is handed events that were read already."""
     theirs = seconds(lambda: peer.fit(events, ONE_FIT, seed=0, threads=THREADS))
     yield f"{table.stem}: one LightFM fit, against `build`", _versus(theirs, ours.seconds)
     yield f"{table.stem}: the same, less reading", _versus(theirs, ours.seconds - reading)
@@ -46,9 +50,9 @@ def _against_lightfm(table: Path, ours: Cost) -> Iterator[Figure]:
 
 def small(rig: Rig, table: Path) -> Iterator[Figure]:
     ours = cost(FIRSTCHECK, "build", table, "--redis", rig.redis(), "--model", "blend")
-    yield from _against_lightfm(table, ours)
+    events, reading = _read(table)
+    yield from _against_lightfm(table, events, reading, ours)
 
-    events = read_events([table]).events
     split = split_at(events, cutoff_day(events))
     chains = [(process, shape) for process, shapes in PAPER_BEST.items() for shape in shapes]
     shared = seconds(lambda: [sweep(split, *chain) for chain in chains])
@@ -60,12 +64,13 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
 def world(rig: Rig, url: str) -> Iterator[Figure]:
     """Leaves two versions of the world-size index in Redis."""
     table, tenth = world_table(rig.folder), world_table(rig.folder, 10)
-    bare, ours = seconds(lambda: pl.read_csv(table), 3), seconds(lambda: read_events([table]))
-    yield "Reading the world-size file, against a bare polars parse", _versus(ours, bare)
+    bare = seconds(lambda: pl.read_csv(table), 3)
+    events, reading = _read(table)
+    yield "Reading the world-size file, against a bare polars parse", _versus(reading, bare)
     smaller, smaller_bytes = _built(tenth, rig.redis(), "--model", "blend")
     larger, larger_bytes = _built(table, url, "--model", "blend")
     yield "World size: building blend", _costs(larger, larger_bytes)
-    yield from _against_lightfm(table, larger)
+    yield from _against_lightfm(table, events, reading, larger)
     yield "Ten times the events: build time", _versus(larger.seconds, smaller.seconds)
     yield "Ten times the events: build memory", f"{larger.peak_bytes / smaller.peak_bytes:.1f}x"
     yield "Ten times the events: Redis's memory", f"{larger_bytes / smaller_bytes:.1f}x"

@@ -9,12 +9,14 @@ from unittest.mock import patch
 
 import numpy as np
 
+from firstcheck.v1.evaluation_pb2 import EvaluateRequest
 from firstcheck_index import scoring
 from firstcheck_index.arrays import Floats
 from firstcheck_index.evaluation.replay import replay
 from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.split import Split, cutoff_day, split_at
+from firstcheck_index.events.split import Split
 from firstcheck_index.models import registry
+from firstcheck_services.evaluation.study import splits_of
 
 SPLITS = 3
 EXACT = "Every row dense, and not rounded"
@@ -24,15 +26,6 @@ SETTINGS = {
     "With only a large market's room for each event": (0, registry.LOG_ODDS_TYPE),
 }
 """The dense entries that always have room, and the rows' number type."""
-
-
-def splits_of(table: Path) -> list[Split]:
-    """The default split, and then each earlier one."""
-    events, splits = read_events([table]).events, []
-    for _ in range(SPLITS):
-        splits.append(split_at(events, cutoff_day(events)))
-        events = splits[-1].train
-    return splits
 
 
 def outcomes(split: Split, room: int, number_type: str) -> Floats:
@@ -46,7 +39,8 @@ def outcomes(split: Split, room: int, number_type: str) -> Floats:
 
 
 def main(tables: list[Path]) -> None:
-    splits = [split for table in tables for split in splits_of(table)]
+    rolling = EvaluateRequest(rolling=SPLITS)
+    splits = [it for table in tables for it in splits_of(read_events([table]).events, rolling)]
     pairs = {
         name: np.concatenate([outcomes(split, *setting) for split in splits])
         for name, setting in SETTINGS.items()
