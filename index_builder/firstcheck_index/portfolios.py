@@ -17,9 +17,7 @@ class Portfolios:
         self.rounds_led = np.bincount(events.investor[events.led], minlength=len(self.deals))
         self.has_leads = bool(events.led.any())
         self._ends = self.deals.cumsum()
-        # Building a sparse matrix is a counting sort, several times faster than argsort.
-        every = np.arange(len(events), dtype=np.int32)
-        self._by_investor = counts(events.investor, every, (len(self.deals), len(events))).indices
+        self._by_investor = events.investor_event().indices
         self.last_day = events.day[self._by_investor[self._ends - 1]]
         self._backers = counts(
             events.company, events.investor, (len(events.companies), len(self.deals))

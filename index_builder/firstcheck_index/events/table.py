@@ -146,6 +146,10 @@ class Events:
         stems, sectors = (self.attributes[name].values for name in (PITCH.name, self.sector))
         return PitchReader(stems, self.company_values(PITCH.name), sectors, self.company_sector)
 
+    def investor_event(self) -> Sparse:
+        """1 for each of an investor's events. Building it sorts them faster than argsort does."""
+        return counts(self.investor, np.arange(len(self)), (len(self.investors), len(self)))
+
     @cached_property
     def investor_company(self) -> Sparse:
         """1 if the investor ever invested in the company."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Floats, Ints, Mask, Sparse, counts
+from firstcheck_index.arrays import Floats, Ints, Mask, Sparse
 from firstcheck_index.attributes.definitions import STAGE
 from firstcheck_index.events.days import YEAR
 from firstcheck_index.events.exits import after_listing, at_exit
@@ -35,8 +35,7 @@ class History:
         self._at_exit = at_exit(events)
         self.funding: Mask = ~(self._at_exit | after_listing(events))
         """The deal funds a private company. Only such deals count."""
-        shape = (len(events.investors), len(events))
-        self._own_events = counts(events.investor, np.arange(len(events)), shape)
+        self._own_events = events.investor_event()
 
     def weights(self, half_life: float = HALF_LIFE, base: Floats | Mask | None = None) -> Floats:
         """Each deal's weight. By default a first round counts fully, and a follow-on little."""
