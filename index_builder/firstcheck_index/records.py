@@ -87,9 +87,8 @@ class Record:
         texts, text = np.unique(links_from(amounts.said, self.deals)[1], return_inverse=True)
         if not len(texts):
             return None
-        sizes = np.sort(np.array([money_of(amounts.texts[it]).usd for it in texts.tolist()])[text])
-        quartiles = np.array([0.25, 0.75]) * (len(sizes) - 1)
-        low, high = np.interp(quartiles, np.arange(len(sizes)), sizes).tolist()
+        sizes = np.array([money_of(amounts.texts[it]).usd for it in texts.tolist()])[text]
+        low, high = np.quantile(sizes, (0.25, 0.75)).tolist()
         return low, high
 
     def tally(self, attribute: str, value: int) -> Tally:
