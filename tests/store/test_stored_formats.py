@@ -16,9 +16,7 @@ def holds(answer, expected):
         return all(holds(answer.get(key), value) for key, value in expected.items())
     if isinstance(expected, list):
         return len(answer) == len(expected) and all(map(holds, answer, expected))
-    return answer == (
-        pytest.approx(expected, rel=1e-9) if isinstance(expected, float) else expected
-    )
+    return answer == expected
 
 
 @pytest.mark.parametrize("name", ["format-1.json", "format-2.json"])
