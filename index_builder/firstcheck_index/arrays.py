@@ -39,7 +39,7 @@ def row_of(matrix: Sparse, row: int) -> Ints:
 def links_from(matrix: Sparse, rows: Ints) -> tuple[Ints, Ints]:
     """Each link of some rows: its row's place among them, and its column.
 
-    For a few rows this is ten times faster than SciPy's indexing.
+    For a few rows this spares SciPy's indexing, which builds and checks a whole new matrix.
 
     >>> [part.tolist() for part in links_from(csr_array([[1, 0, 2], [0, 1, 0]]), np.array([1, 0]))]
     [[0, 1, 1], [1, 0, 2]]

@@ -125,11 +125,8 @@ class Affinity:
 
     def _signals(self, rows: Ints, columns: Columns, spread: _Spread) -> Signals:
         recent, ever, partners, peers = (np.ascontiguousarray(part.T) for part in spread)
-        partners, peers, deals = (
-            partners * self._everyone,
-            peers * self._everyone,
-            self._deals[columns],
-        )
+        partners, peers = partners * self._everyone, peers * self._everyone
+        deals = self._deals[columns]
         values = {
             **self._own(rows[:, np.newaxis], columns, recent, ever),
             "lift through partners": _lift(partners, deals, 0.5),

@@ -66,7 +66,7 @@ class Examples:
 
 def fit(backtests: Sequence[Examples], plain: Weights) -> Weights:
     """The most likely weights. Those that no example bears on keep their plain values."""
-    from scipy.optimize import minimize  # A scorer never fits, and this takes 0.3 s and 30 MB.
+    from scipy.optimize import minimize  # It is slow to import, and a scorer seldom fits.
 
     start = _flat(plain)
     pulls: Weights = {kind: np.full(values.shape, GATED_PULL) for kind, values in plain.items()}
