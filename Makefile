@@ -1,7 +1,8 @@
-PYTHON ?= python3
+PYTHON_VERSION ?= $(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+PIP_FLAGS := --quiet --only-binary :all: --constraint constraints.txt
+UV := .venv-uv/bin/uv
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 GENERATED ?= protos
 
@@ -38,13 +39,28 @@ system-packages:
 		elif command -v brew >/dev/null; then brew install redis; \
 		else echo "Found no apt-get, dnf or brew. Install Redis, and run this again."; exit 1; fi; }
 
-$(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+# Any Python will do for this. It starts elsewhere, since pyenv would heed .python-version here.
+$(UV):
+	cd / && python3 -m venv --clear "$(CURDIR)/.venv-uv"
+	.venv-uv/bin/pip install $(PIP_FLAGS) uv
 
-$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP) --editable .
+# An environment of another version, or none, is always out of date.
+ifeq ($(filter $(PYTHON_VERSION).%,$(shell $(BIN)/python --version 2>/dev/null)),)
+.PHONY: $(VENV)/pyvenv.cfg
+endif
+$(VENV)/pyvenv.cfg: | $(UV)
+	@$(UV) venv --clear --no-project --python $(PYTHON_VERSION) $(VENV) >.venv-uv/log 2>&1 || { \
+		echo "Cannot find or fetch Python $(PYTHON_VERSION) for $(VENV) (see .venv-uv/log). Install it, and run this again." >&2; \
+		exit 1; }
+
+$(BIN)/pip: $(VENV)/pyvenv.cfg
+	$(BIN)/python -m ensurepip --default-pip >/dev/null
 	touch $@
 
-$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP) --editable ".[dev]"
+$(VENV)/installed: pyproject.toml constraints.txt $(BIN)/pip
+	$(BIN)/pip install $(PIP_FLAGS) --editable .
+	touch $@
+
+$(VENV)/installed-dev: pyproject.toml constraints.txt $(BIN)/pip
+	$(BIN)/pip install $(PIP_FLAGS) --editable ".[dev]"
 	touch $@ $(VENV)/installed

@@ -1,14 +1,14 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t firstcheck:0.2.0 .
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY protos protos
 COPY index_builder index_builder
 COPY services services
 COPY clients clients
-RUN python -m venv /opt/firstcheck && /opt/firstcheck/bin/pip install --no-cache-dir -c constraints.txt .
+RUN python -m venv /opt/firstcheck && /opt/firstcheck/bin/pip install --no-cache-dir --only-binary :all: -c constraints.txt .
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 COPY --from=build /opt/firstcheck /opt/firstcheck
 ENV PATH=/opt/firstcheck/bin:$PATH
 USER 10001:10001
