@@ -23,7 +23,7 @@ from firstcheck_index.models.registry import parse_model
 from firstcheck_index.trained import Trained
 
 SEEDS = (0, 1, 2)
-Figures = dict[tuple[str, str], Floats]
+type Figures = dict[tuple[str, str], Floats]
 """RS and recall@10, by scenario and model."""
 
 

@@ -29,7 +29,7 @@ IN_FLIGHT = 64
 @dataclass(frozen=True)
 class Server:
     address: str
-    process: "subprocess.Popen[str]"
+    process: subprocess.Popen[str]
 
     def wait_for(self, event: str) -> Any:
         """The next entry of a kind in our own server's log."""
@@ -56,7 +56,7 @@ class Rig(ExitStack):
         super().__init__()
         self.folder = folder
 
-    def _start(self, core: int, *command: object, **streams: Any) -> "subprocess.Popen[str]":
+    def _start(self, core: int, *command: object, **streams: Any) -> subprocess.Popen[str]:
         pinned = ["taskset", "-c", str(core), *map(str, command)]
         process = self.enter_context(subprocess.Popen(pinned, text=True, **streams))
         self.callback(process.terminate)
@@ -102,11 +102,11 @@ class Rig(ExitStack):
 
     def steady_load(
         self, server: Server, requests: Sequence[Message], rate: float, seconds: int
-    ) -> list["subprocess.Popen[str]"]:
+    ) -> list[subprocess.Popen[str]]:
         flags = ("-m", 4, "-D", seconds, "--rps", rate / len(requests))
         return self._load(server, "Recommend", requests, *flags)
 
-    def latencies(self, loaders: Sequence["subprocess.Popen[str]"]) -> tuple[Floats, Floats]:
+    def latencies(self, loaders: Sequence[subprocess.Popen[str]]) -> tuple[Floats, Floats]:
         """When each call of a steady load began, and how long it took, in seconds."""
         for loader in loaders:
             loader.communicate()
@@ -116,7 +116,7 @@ class Rig(ExitStack):
 
     def _load(
         self, server: Server, method: str, requests: Sequence[Message], *flags: object
-    ) -> list["subprocess.Popen[str]"]:
+    ) -> list[subprocess.Popen[str]]:
         """One h2load for each request, since an h2load sends only one body."""
         headers = ("-H", "content-type: application/grpc", "-H", "te: trailers")
         url = f"http://{server.address}/firstcheck.v1.ScorerService/{method}"

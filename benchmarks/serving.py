@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import batched
 from pathlib import Path
 from statistics import median
 
@@ -18,8 +19,8 @@ from firstcheck_index.startup import Startup
 from firstcheck_index.store.store import Store
 from firstcheck_services.scorer.requests import fields_of
 
-Figure = tuple[str, str]
-Load = tuple[Server, str, Sequence[Sequence[Message]]]
+type Figure = tuple[str, str]
+type Load = tuple[Server, str, Sequence[Sequence[Message]]]
 """A server, a method, and the requests of each round."""
 ROUNDS = 5
 BATCH = 100
@@ -76,8 +77,7 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
         for query in queries
     ]
     batches = [
-        BatchRecommendRequest(requests=queries[at : at + BATCH])
-        for at in range(0, len(queries), BATCH)
+        BatchRecommendRequest(requests=some) for some in batched(queries, BATCH, strict=False)
     ]
     rates = _rates(
         rig,

@@ -19,7 +19,7 @@ x-environment: &environment
 
 services:
   redis:
-    image: redis:7.4
+    image: redis:8
     restart: unless-stopped
     command: [redis-server, --port, "6379", --appendonly, "yes", --maxmemory, 4gb,
               --maxmemory-policy, noeviction, --requirepass, "${REDIS_PASSWORD}"]

@@ -54,7 +54,7 @@ class Splits:
     each_attribute: bool = False
     """Show what each attribute adds, by leaving it out."""
 
-    def request(self, models: Sequence[str], sweep: bool) -> "EvaluateRequest":
+    def request(self, models: Sequence[str], sweep: bool) -> EvaluateRequest:
         from firstcheck_client.methods import evaluate_request
 
         return evaluate_request(
@@ -128,8 +128,8 @@ def sweep(
 
 
 def _from_files(
-    files: Sequence[Path], reader: Reader, request: "EvaluateRequest", live: str, caller: Caller
-) -> "Evaluation":
+    files: Sequence[Path], reader: Reader, request: EvaluateRequest, live: str, caller: Caller
+) -> Evaluation:
     from firstcheck_index.events.reading.reader import read_events
     from firstcheck_index.index import Origin
     from firstcheck_services.evaluation.live import replay_live
@@ -155,7 +155,7 @@ def _check_writable(report: Path | None) -> None:
         raise BadInput(f"cannot write {report}: there is no folder {report.parent}")
 
 
-def _write_report(report: Path | None, evaluation: "Evaluation") -> None:
+def _write_report(report: Path | None, evaluation: Evaluation) -> None:
     if report:
         from firstcheck_services.evaluation.report import report_html
 

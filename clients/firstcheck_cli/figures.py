@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from firstcheck.v1.evaluation_pb2 import Evaluation, Interval, SplitResult
 
 
-def evaluation_json(evaluation: "Evaluation") -> dict[str, Any]:
+def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
     """The first split's keys stand at the top, and `splits` has every split."""
     fields = as_dict(evaluation)
     for split in fields["splits"]:
@@ -17,7 +17,7 @@ def evaluation_json(evaluation: "Evaluation") -> dict[str, Any]:
     return {**fields["splits"][0], **fields}
 
 
-def print_evaluation(evaluation: "Evaluation") -> None:
+def print_evaluation(evaluation: Evaluation) -> None:
     """The verdict, each split's figures, and then the comparisons over all of them."""
     for sentence in (evaluation.verdict, *evaluation.findings):
         say(sentence)
@@ -36,7 +36,7 @@ def print_evaluation(evaluation: "Evaluation") -> None:
     say("RS is the real investors' mean rank over the number of candidates: lower is better.")
 
 
-def _print_split(split: "SplitResult") -> None:
+def _print_split(split: SplitResult) -> None:
     from firstcheck_client.evaluation import HEADLINES, figure_text, headline_texts
 
     others = {"auc": "AUC", "ndcg_at_10": "NDCG@10", "mrr": "MRR", "coverage": "Coverage"}
@@ -56,7 +56,7 @@ def _print_split(split: "SplitResult") -> None:
 
 
 def _print_headlines(
-    title: str, intervals: Mapping[str, Mapping[str, "Interval"]], sign: str = ""
+    title: str, intervals: Mapping[str, Mapping[str, Interval]], sign: str = ""
 ) -> None:
     from firstcheck_client.evaluation import HEADLINES, headline_texts
 
@@ -66,7 +66,7 @@ def _print_headlines(
         print_table((title, *(f">{header}" for header in HEADLINES.values())), rows)
 
 
-def print_sweeps(evaluation: "Evaluation") -> None:
+def print_sweeps(evaluation: Evaluation) -> None:
     from firstcheck_services.evaluation.verdict import sweep_finding
 
     _print_counts(evaluation.splits[0])
@@ -84,7 +84,7 @@ def print_sweeps(evaluation: "Evaluation") -> None:
     say(sweep_finding(evaluation))
 
 
-def _print_counts(split: "SplitResult") -> None:
+def _print_counts(split: SplitResult) -> None:
     say(
         f"Cutoff {split.cutoff}: {split.targets:,} targets, {split.pairs:,} pairs,"
         f" {split.unreachable_pairs:,} unreachable pairs, {split.candidates:,} candidates"

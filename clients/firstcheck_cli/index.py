@@ -21,7 +21,7 @@ app = App(
 )
 
 
-def _store(redis: str, namespace: str | None) -> "Store":
+def _store(redis: str, namespace: str | None) -> Store:
     from firstcheck_index.store.store import Store
 
     return Store.at(redis, namespace, retries=0)

@@ -79,7 +79,7 @@ def inspect(
         note(text)
 
 
-def _write_draft(events: "Events", path: Path) -> None:
+def _write_draft(events: Events, path: Path) -> None:
     from firstcheck_index.events.duplicates import Duplicate, likely_duplicates
 
     rows = [
@@ -92,7 +92,7 @@ def _write_draft(events: "Events", path: Path) -> None:
     note(f"wrote {len(rows):,} likely duplicates to {path}; delete the wrong ones before using it")
 
 
-def describe(events: "Events") -> str:
+def describe(events: Events) -> str:
     """The events' counts and dates, as the end of a sentence."""
     summary = events.summary()
     first, last = summary["first_date"], summary["last_date"]

@@ -142,7 +142,7 @@ class Caller:
     plaintext: Annotated[bool, variable("PLAINTEXT")] = False
     """Let the token go to another machine without TLS."""
 
-    def connect(self, address: str, progress: "Progress | None" = None) -> "Client":
+    def connect(self, address: str, progress: Progress | None = None) -> Client:
         from firstcheck_client import Client, Tls
 
         secure = self.tls or self.ca or self.cert or self.key

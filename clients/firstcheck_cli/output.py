@@ -25,7 +25,7 @@ def note(text: str) -> None:
     print(f"note: {plain(text)}", file=sys.stderr)
 
 
-def as_dict(message: "Message") -> dict[str, Any]:
+def as_dict(message: Message) -> dict[str, Any]:
     from google.protobuf.json_format import MessageToDict
 
     return MessageToDict(
@@ -63,7 +63,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     print("\n".join(table_lines(header, rows)))
 
 
-def note_reading(reading: "Reading") -> None:
+def note_reading(reading: Reading) -> None:
     """Nothing vanishes silently, whichever command read the files."""
     for skipped in reading.skipped:
         lines = ", ".join(str(line) for line, _ in skipped.examples)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from firstcheck.v1 import scorer_pb2 as pb
     from firstcheck_client.methods import Methods
 
-Paged = TypeVar("Paged", "pb.RecommendResponse", "pb.GetInvestorResponse", "pb.ListTagsResponse")
 Investors = Annotated[Sequence[str], Parameter(metavar="INVESTOR")]
 
 
@@ -42,7 +41,7 @@ class Scorer:
     events: Annotated[Sequence[Path], Parameter(metavar="FILE")] = ()
     """Build from this funding file instead. Repeatable."""
 
-    def open(self, reader: Reader, caller: Caller, model: str) -> "Methods":
+    def open(self, reader: Reader, caller: Caller, model: str) -> Methods:
         if self.events:
             from firstcheck_index.models.registry import DEFAULT_MODEL
             from firstcheck_services.local import LocalClient
@@ -229,7 +228,9 @@ def tags(
         print_table(("Tag", ">Companies"), [(tag.name, f"{tag.companies:,}") for tag in found])
 
 
-def _pages(ask: Callable[..., Paged], wanted: int = 2**31) -> Iterator[Paged]:
+def _pages[Paged: (pb.RecommendResponse, pb.GetInvestorResponse, pb.ListTagsResponse)](
+    ask: Callable[..., Paged], wanted: int = 2**31
+) -> Iterator[Paged]:
     from firstcheck_client.shortlists import MAX_PAGE
 
     token = ""

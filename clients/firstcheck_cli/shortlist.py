@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from firstcheck.v1.scorer_pb2 import InvestorFacts, RecommendResponse
 
 
-def print_shortlist(response: "RecommendResponse") -> None:
+def print_shortlist(response: RecommendResponse) -> None:
     from firstcheck_client import shortlists
 
     if understood := shortlists.understood_text(response):
@@ -34,7 +34,7 @@ def print_shortlist(response: "RecommendResponse") -> None:
             print_details(details, indent=6)
 
 
-def fact_lines(facts: "InvestorFacts") -> dict[str, str]:
+def fact_lines(facts: InvestorFacts) -> dict[str, str]:
     about = (
         facts.type,
         facts.city,

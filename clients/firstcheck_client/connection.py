@@ -10,7 +10,7 @@ import grpc
 
 from firstcheck_client.errors import CallError
 
-Options = tuple[tuple[str, str | int], ...]
+type Options = tuple[tuple[str, str | int], ...]
 
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],

@@ -60,7 +60,7 @@ class Evaluation:
         rows = self._table()
         name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         lines = [
-            "  ".join([name.ljust(name_width), *map(str.rjust, figures, widths)])
+            "  ".join([name.ljust(name_width), *map(str.rjust, figures, widths, strict=True)])
             for name, *figures in rows
         ]
         return "\n".join([self.verdict, *self.message.findings, "", *lines])

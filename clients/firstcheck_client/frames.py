@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
-FrameKind: TypeAlias = Literal["polars", "pandas"]
-Frame: TypeAlias = Any
+type FrameKind = Literal["polars", "pandas"]
+type Frame = Any
 """A polars or a pandas DataFrame."""
 
 
 def checked_kind(kind: FrameKind) -> FrameKind:
-    if kind not in get_args(FrameKind):
+    if kind not in get_args(FrameKind.__value__):
         raise ValueError(f'frames is "polars" or "pandas", not {kind!r:.40}')
     return kind
 

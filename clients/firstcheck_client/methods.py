@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Iterable, Mapping
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 from google.protobuf.message import Message
 
@@ -15,8 +15,6 @@ from firstcheck_client.parameters import Choices, Page, PagedQuestion, Question,
 from firstcheck_client.requests import is_missing, request_of
 from firstcheck_client.shortlists import MAX_PAGE, table_of
 from firstcheck_client.signatures import method
-
-Response = TypeVar("Response", bound=Message)
 
 
 class Methods(ABC):
@@ -177,7 +175,7 @@ class Methods(ABC):
         """
         return Evaluation(await self._call("Evaluate", evaluate_request(fields)), self._frames)
 
-    def _ask(
+    def _ask[Response: Message](
         self, name: str, kind: type[Message], fields: Mapping[str, Any]
     ) -> Awaitable[Response]:
         return self._call(name, request_of(kind, fields))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import TypeAlias, TypedDict
+from typing import TypedDict
 
 from firstcheck.v1.scorer_pb2 import AttributeValue
 
-Texts: TypeAlias = Iterable[str] | None
+type Texts = Iterable[str] | None
 
 
 class Choices(TypedDict, total=False):

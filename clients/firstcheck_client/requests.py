@@ -5,18 +5,17 @@ from datetime import date
 from decimal import Decimal
 from functools import cache, partial
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-M = TypeVar("M", bound=Message)
 _DATES = ("active_since", "cutoffs")
 _NUMERIC_TEXTS = ("raising", "value")
 
 
-def request_of(kind: type[M], fields: Mapping[str, Any]) -> M:
+def request_of[M: Message](kind: type[M], fields: Mapping[str, Any]) -> M:
     """The message with these fields. One that is None or NaN counts as not given."""
     converters, converted = _converters(kind.DESCRIPTOR), {}
     for name, value in fields.items():

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import TypeAlias
 
 from firstcheck.v1.scorer_pb2 import RankedInvestor, RecommendResponse
 
 MAX_PAGE = 1_000
-Answer: TypeAlias = tuple[str, str, RecommendResponse]
+type Answer = tuple[str, str, RecommendResponse]
 """A startup's name, its id, and its explained ranking."""
 
 

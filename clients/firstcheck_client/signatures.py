@@ -5,29 +5,26 @@ once, with no event loop.
 """
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Coroutine
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, get_args, overload
-
-P = ParamSpec("P")
-R = TypeVar("R")
-R_co = TypeVar("R_co", covariant=True)
+from typing import Any, Concatenate, Protocol, cast, get_args, overload
 
 
 class Awaited:
     """Marks a client whose methods are coroutines."""
 
 
-class Method(Protocol[P, R_co]):
+class Method[**P, R](Protocol):
     """What a type checker sees of a method."""
 
     @overload
-    def __get__(self, client: Awaited, owner: type) -> Callable[P, Coroutine[Any, Any, R_co]]: ...
+    def __get__(self, client: Awaited, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
     @overload
-    def __get__(self, client: object, owner: type) -> Callable[P, R_co]: ...
+    def __get__(self, client: object, owner: type) -> Callable[P, R]: ...
 
 
-def method(define: Callable[Concatenate[Any, P], Coroutine[Any, Any, R]]) -> Method[P, R]:
+def method[**P, R](define: Callable[Concatenate[Any, P], Coroutine[Any, Any, R]]) -> Method[P, R]:
     """Make a method that gives a coroutine on an `Awaited` client, and its result on any other."""
 
     @wraps(define)
@@ -38,7 +35,7 @@ def method(define: Callable[Concatenate[Any, P], Coroutine[Any, Any, R]]) -> Met
     return cast(Method[P, R], with_keywords(run))
 
 
-def finish(work: Coroutine[Any, Any, R]) -> R:
+def finish[R](work: Coroutine[Any, Any, R]) -> R:
     """The result of a coroutine that only makes blocking calls."""
     try:
         work.send(None)
@@ -47,13 +44,14 @@ def finish(work: Coroutine[Any, Any, R]) -> R:
     raise RuntimeError("a blocking client cannot await")
 
 
-def with_keywords(function: Callable[P, R]) -> Callable[P, R]:
+def with_keywords[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Show the keys of `**fields: Unpack[...]` to help() and autocomplete, and take no others."""
-    signature = inspect.signature(function)
+    signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
     *parameters, last = signature.parameters.values()
     if last.kind != last.VAR_KEYWORD:
         return function
-    for name, kind in get_args(last.annotation)[0].__annotations__.items():
+    for name, alias in get_args(last.annotation)[0].__annotations__.items():
+        kind = getattr(alias, "__value__", alias)
         parameters.append(inspect.Parameter(name, last.KEYWORD_ONLY, default=None, annotation=kind))
     names = {parameter.name for parameter in parameters}
 

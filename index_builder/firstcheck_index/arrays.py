@@ -1,15 +1,15 @@
 """Array types, and the few array operations that NumPy lacks."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
-Sparse: TypeAlias = "csr_array[Any, tuple[int, int]]"
+type Ints = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Mask = NDArray[np.bool_]
+type Sparse = csr_array[Any, tuple[int, int]]
 
 
 def counts(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:

@@ -51,7 +51,7 @@ class Entities(Vocabulary):
         name = self.names[position]
         return name if self.find(name) == position else f"{name} [{self.ids[position]}]"
 
-    def take(self, positions: Sequence[int]) -> "Entities":
+    def take(self, positions: Sequence[int]) -> Entities:
         """The entities at some positions, in that order."""
 
         def taken(texts: Sequence[str]) -> list[str]:

@@ -1,9 +1,8 @@
 """How long work reports on itself."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
-Progress: TypeAlias = Callable[[str, int, int], None]
+type Progress = Callable[[str, int, int], None]
 """Told what is being done, and how much of how much. It may raise, to stop the work."""
 
 

@@ -125,7 +125,8 @@ class Record:
         """The investors who share the most rounds with it, and how many."""
         events = self._events
         rounds = events.round[self.deals]
-        spans = map(slice, *(events.round.searchsorted(rounds, side) for side in ("left", "right")))
+        starts, ends = (events.round.searchsorted(rounds, side) for side in ("left", "right"))
+        spans = map(slice, starts, ends, strict=True)
         shared = np.bincount(np.concatenate([events.investor[span] for span in spans]))
         shared[self.investor] = 0
         return [(other, int(shared[other])) for other in largest(shared, limit)]

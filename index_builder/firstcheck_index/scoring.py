@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,11 @@ from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.events.table import Events
 from firstcheck_index.startup import Query
 
-RowKey: TypeAlias = tuple[str, int]
+type RowKey = tuple[str, int]
 """A kind of row, which is `PRIOR`, `COMMITTED` or an attribute's name, and a position in it."""
-Values: TypeAlias = NDArray[Any]
+type Values = NDArray[Any]
 """A row in its stored number type."""
-Fetch: TypeAlias = Callable[[Sequence[RowKey]], list[Values]]
+type Fetch = Callable[[Sequence[RowKey]], list[Values]]
 """Gets one model's rows, from Redis or from a trained model."""
 
 PRIOR = "prior"

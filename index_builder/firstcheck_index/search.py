@@ -86,7 +86,7 @@ class Search:
         return np.argsort(-self.sizes, kind="stable")
 
     @cached_property
-    def _words(self) -> "_Lines":
+    def _words(self) -> _Lines:
         names = (self.vocabulary.names[at].replace("\n", " ") for at in self._order.tolist())
         return _Lines(
             re.sub(" *\n *", " \n ", spaced_key("\n" + "\n".join(names) + "\n")).strip(" ")
@@ -97,11 +97,11 @@ class Search:
         return list(dict.fromkeys(self._words.text.split()))
 
     @cached_property
-    def _keys(self) -> "_Lines":
+    def _keys(self) -> _Lines:
         return _Lines(self._words.text.replace(" ", ""))
 
     @cached_property
-    def _initials(self) -> "_Lines":
+    def _initials(self) -> _Lines:
         return _Lines(
             re.sub(r"(?<=\S)\S+| ", "", re.sub(" (and|of|the|for)(?= )", "", self._words.text))
         )

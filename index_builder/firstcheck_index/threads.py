@@ -4,15 +4,12 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
-T = TypeVar("T")
-R = TypeVar("R")
 THREADS = min(os.cpu_count() or 1, 4)
 """Each holds a block of rows, so more would cost a large build gigabytes."""
 
 
-def in_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+def in_threads[T, R](function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """Like `map`. It works only a little ahead of its reader, so that results do not pile up.
 
     >>> list(in_threads(abs, range(-3, 3)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import batched
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -39,10 +40,10 @@ class Trained:
 
     def stream(self, keys: Sequence[RowKey]) -> Iterator[tuple[RowKey, Values]]:
         """Dense rows, kind by kind, holding only a few blocks of them at a time."""
-        size, blocks = block_size(self.events), []
+        size, blocks = block_size(self.events), list[Sequence[RowKey]]()
         for kind in dict.fromkeys(kind for kind, _ in keys):
             own = [key for key in keys if key[0] == kind]
-            blocks += [own[start : start + size] for start in range(0, len(own), size)]
+            blocks += batched(own, size, strict=False)
         for block, rows in zip(blocks, in_threads(self._fill, blocks), strict=True):
             yield from zip(block, rows, strict=True)
 

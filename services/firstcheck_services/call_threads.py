@@ -21,7 +21,7 @@ class _Job:
         self.function, self.arguments = function, arguments
         self._callbacks: list[Callable[[_Job], object] | None] = []
 
-    def add_done_callback(self, callback: Callable[["_Job"], object] | None) -> None:
+    def add_done_callback(self, callback: Callable[[_Job], object] | None) -> None:
         """gRPC adds one callback, and the job's end adds None. Whichever comes second calls it."""
         with _JOB_LOCK:
             self._callbacks.append(callback)

@@ -1,6 +1,7 @@
 """From a table of startups to their answers, for the command line and for Python alike."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from itertools import batched
 
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_client import CallError
@@ -17,7 +18,7 @@ from firstcheck_services.scorer.requests import fields_of
 __all__ = ["Cohort", "ReadOptions"]
 
 Batch = Sequence[pb.RecommendRequest]
-Ask = Callable[[Batch], Awaitable[pb.BatchRecommendResponse]]
+type Ask = Callable[[Batch], Awaitable[pb.BatchRecommendResponse]]
 """Calls BatchRecommend."""
 
 # These keep a batch well inside the scorer's limits and a call's deadline.
@@ -90,8 +91,7 @@ def _request(member: Member, common: pb.RecommendRequest) -> pb.RecommendRequest
 def _batches(requests: Batch, top: int) -> Iterator[Batch]:
     by_bytes = _BATCH_BYTES // (max(request.ByteSize() for request in requests) + 8)
     size = max(min(_BATCH_RESULTS // top, by_bytes, _BATCH_STARTUPS), 1)
-    for first in range(0, len(requests), size):
-        yield requests[first : first + size]
+    return batched(requests, size, strict=False)
 
 
 async def _outcomes(batch: Batch, ask: Ask) -> list[pb.RecommendResponse | str]:

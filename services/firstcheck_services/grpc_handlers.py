@@ -6,7 +6,7 @@ unary method, gRPC would itself wait for the request, in one of our threads and 
 
 from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
@@ -25,7 +25,7 @@ from firstcheck_services.health import Health, Send
 from firstcheck_services.tokens import check_token
 from firstcheck_services.waits import Waits
 
-Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any]"
+type Handler = grpc.RpcMethodHandler[Any, Any]
 
 
 class Handlers:
@@ -120,7 +120,7 @@ class Handlers:
         self._waits.begin(cancel)
         try:
             return kind.FromString(next(requests))
-        except (StopIteration, DecodeError):
+        except StopIteration, DecodeError:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"send one {kind.__name__}")
         finally:
             self._waits.end(cancel)

@@ -14,7 +14,7 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from firstcheck_services.call_threads import CallThreads
 from firstcheck_services.waits import Waits
 
-Send = Callable[[HealthCheckResponse | None], None]
+type Send = Callable[[HealthCheckResponse | None], None]
 """Writes a response and waits until the caller takes it. None ends the stream."""
 
 

@@ -7,7 +7,7 @@ from time import monotonic
 
 from firstcheck_services.limits import MAX_WAITS
 
-Cancel = Callable[[], object]
+type Cancel = Callable[[], object]
 
 
 class Waits:

@@ -115,7 +115,7 @@ class _Pool:
             worker.join(max(deadline - time.monotonic(), 0))
             worker.kill()
 
-    def _spawn(self) -> "Connection":
+    def _spawn(self) -> Connection:
         # Forking a process that has used gRPC can deadlock.
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe(duplex=False)
@@ -126,7 +126,7 @@ class _Pool:
         return ours
 
 
-def _work(plan: Plan, load: Load | None, report: "Connection") -> None:
+def _work(plan: Plan, load: Load | None, report: Connection) -> None:
     logs.start_logging()
     stop = become_a_server()
 

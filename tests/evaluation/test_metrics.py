@@ -33,7 +33,7 @@ def test_figures_agree_with_scipy_and_scikit_learn(seed, investors, levels):
     found = {name: figure.value for name, figure in estimates(place(scores, split), split).items()}
     ranks = rankdata(-scores, axis=1)
     assert found["rs"] == pytest.approx(ranks[real].mean() / investors)
-    assert found["auc"] == pytest.approx(np.mean([*map(roc_auc_score, real, scores)]))
+    assert found["auc"] == pytest.approx(np.mean([*map(roc_auc_score, real, scores, strict=True)]))
     assert found["ndcg_at_10"] == pytest.approx(ndcg_score(real, scores, k=10))
     assert found["mrr"] == pytest.approx((real / ranks).max(axis=1).mean())
 

@@ -67,7 +67,7 @@ def test_a_backtest_learns_nothing_from_its_own_future(market, events):
     assert one.asked.keys() == other.asked.keys()
     for kind, (queries, signals) in one.asked.items():
         assert np.array_equal(queries.toarray(), other.asked[kind].queries.toarray())
-        assert all(map(np.array_equal, signals, other.asked[kind].signals))
+        assert all(map(np.array_equal, signals, other.asked[kind].signals, strict=True))
 
 
 def test_the_gradient_is_the_slope_of_the_loss(events):

@@ -15,7 +15,7 @@ def holds(answer, expected):
     if isinstance(expected, dict):
         return all(holds(answer.get(key), value) for key, value in expected.items())
     if isinstance(expected, list):
-        return len(answer) == len(expected) and all(map(holds, answer, expected))
+        return len(answer) == len(expected) and all(map(holds, answer, expected, strict=True))
     return answer == expected
 
 

@@ -7,7 +7,7 @@ A cell or a query gives an attribute a *text*, such as "Series A". A text stands
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,11 +27,11 @@ class Meaning(NamedTuple):
     """The values that an ambiguous text may mean."""
 
 
-Expansion: TypeAlias = tuple[list[str], Sequence[Mapping[int, float]]]
+type Expansion = tuple[list[str], Sequence[Mapping[int, float]]]
 """The names of the values, and each text's weights by their positions."""
-Expand: TypeAlias = Callable[[Sequence[str], Sequence[int]], Expansion]
+type Expand = Callable[[Sequence[str], Sequence[int]], Expansion]
 """Is given the texts in the data, and how many events have each."""
-Finder: TypeAlias = Callable[[Vocabulary, Sparse, Ints], Callable[[str], Meaning]]
+type Finder = Callable[[Vocabulary, Sparse, Ints], Callable[[str], Meaning]]
 """Is given the values, the text-by-value weights and each text's events, and gives the look-up.
 
 Workers share the look-up, so it must be one that can be pickled.
@@ -110,7 +110,7 @@ class Attribute:
         """Which texts count, given how often each of some deals or rounds has each text."""
         return (binary(tally) if self.many else commonest(tally)).astype(np.uint8)
 
-    def __reduce__(self) -> tuple[Callable[[str], "Attribute"], tuple[str]]:
+    def __reduce__(self) -> tuple[Callable[[str], Attribute], tuple[str]]:
         """A worker process gets an attribute by its name, since its functions cannot be sent."""
         from firstcheck_index.attributes.definitions import attribute_named
 

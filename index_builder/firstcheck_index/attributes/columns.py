@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ class Column(NamedTuple):
     """Tidied, and empty where a cell is blank or a placeholder."""
 
 
-Columns: TypeAlias = Mapping[str, Sequence[Column]]
+type Columns = Mapping[str, Sequence[Column]]
 """For each of an attribute's roles, its columns, best first; or one blank column."""
-Read: TypeAlias = Callable[[Columns], list[str]]
+type Read = Callable[[Columns], list[str]]
 """Gives each row's text, or an empty one."""
 
 

@@ -25,14 +25,19 @@ class AttributeData:
     """Text by value: the weight that the text gives the value."""
 
     @staticmethod
-    def of(attribute: Attribute, texts: list[str], said: Sparse) -> "AttributeData":
+    def of(attribute: Attribute, texts: list[str], said: Sparse) -> AttributeData:
         """The data for some events, with no trace of the texts that none of them has."""
         used, said = used_columns(said)
         texts = [texts[text] for text in used]
         names, weights = attribute.expand(texts, np.bincount(said.indices).tolist())
         return AttributeData(attribute, texts, said, Vocabulary(names), _rows(weights, len(names)))
 
-    def pruned(self) -> "AttributeData":
+    @staticmethod
+    def empty(attribute: Attribute, events: int) -> AttributeData:
+        """The data for so many events, of which none has the attribute."""
+        return AttributeData.of(attribute, [], csr_array(np.zeros((events, 0), np.uint8)))
+
+    def pruned(self) -> AttributeData:
         """The same data, with no trace of the texts and values that no event has."""
         if not self.attribute.separable:
             return AttributeData.of(self.attribute, self.texts, self.said)

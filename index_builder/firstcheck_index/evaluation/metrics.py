@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from firstcheck_index.startup import resolve
 TOP = 10
 RECALL_AT = (1, 3, 5, 10, 20, 50, 100)
 RESAMPLES = 1_000
-Ratios: TypeAlias = dict[str, tuple[Floats, Floats]]
+type Ratios = dict[str, tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +50,7 @@ class Estimate:
         low, high = np.quantile(self.resampled, (0.025, 0.975))
         return float(low), float(high)
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         """Paired: every model of a split is measured on the same resamples."""
         return Estimate(self.value - other.value, self.resampled - other.resampled)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from firstcheck_index.events.split import Split
 from firstcheck_index.events.table import Events
 from firstcheck_index.startup import Startup
 
-Score: TypeAlias = Callable[[dict[str, Any]], Any]
+type Score = Callable[[dict[str, Any]], Any]
 """Is given a startup, and gives a dict or a pandas Series of scores by investor name or id."""
 
 
@@ -54,7 +54,7 @@ def own_scores(name: str, score: Score, split: Split) -> Iterator[Floats]:
             try:
                 for position in positions_of(investor):
                     scores[position] = value
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise BadInput(f"{name} gave the score {value!r:.60}, which is no number") from None
         yield np.where(np.isnan(scores), -np.inf, scores)
 

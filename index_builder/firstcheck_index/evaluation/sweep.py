@@ -34,7 +34,7 @@ def sweep(split: Split, process: str, representation: str, progress: Progress = 
     fallback = 0.0
     for target in (target for target, known in enumerate(tags) if not known):
         above, tied = placements(popularity(train).prior, row_of(split.pairs, target))
-        fallback += mean_ranks(above, tied).sum()
+        fallback += float(mean_ranks(above, tied).sum())
 
     tagged = [target for target, known in enumerate(tags) if known]
     size = max(_BLOCK_VALUES // max(len(train.companies), len(train.investors)), 4)
@@ -67,7 +67,7 @@ def _polynomials(chain: Chain, start: Floats) -> Iterator[tuple[Floats, Floats]]
         if trips + 1 < REACHES:
             lefts = [chain.left_to_middle @ (chain.middle_to_left @ middle) for middle in middles]
             backs = [chain.right_to_middle @ right for right in rights]
-            middles = [backs[0], *map(np.add, backs[1:], lefts), lefts[-1]]
+            middles = [backs[0], *map(np.add, backs[1:], lefts, strict=True), lefts[-1]]
 
 
 def _ranks(weights: Floats, coefficients: Floats, investor: int) -> Floats:

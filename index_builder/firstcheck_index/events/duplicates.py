@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -32,7 +32,7 @@ _COMMONER = {"investor": 3, TAG.name: 10, REGION.name: 10}
 
 Young companies are not here, since their names are often one letter apart.
 """
-_Pairs: TypeAlias = Iterator[tuple[int, int, str]]
+type _Pairs = Iterator[tuple[int, int, str]]
 """The positions of two names, and why they look alike. Commoner names have lower positions."""
 
 

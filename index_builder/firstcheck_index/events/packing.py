@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,8 +17,8 @@ from firstcheck_index.entities import Entities
 from firstcheck_index.events.table import Events
 from firstcheck_index.vocabulary import Vocabulary
 
-Parts: TypeAlias = Iterator[tuple[str, bytes]]
-ReadPart: TypeAlias = Callable[[str], bytes]
+type Parts = Iterator[tuple[str, bytes]]
+type ReadPart = Callable[[str], bytes]
 _ENTITIES = ("investors", "companies")
 _ARRAYS = {"investor": "<i4", "company": "<i4", "day": "<i4", "led": "?"}
 
@@ -66,8 +66,7 @@ def unpack(part: ReadPart) -> Events:
 
 def no_attributes(events: int) -> dict[str, AttributeData]:
     """The built-in attributes for so many events that have none of them."""
-    said = csr_array(np.zeros((events, 0), np.uint8))
-    return {name: AttributeData.of(attribute, [], said) for name, attribute in BUILT_IN.items()}
+    return {name: AttributeData.empty(attribute, events) for name, attribute in BUILT_IN.items()}
 
 
 def pack_sparse(name: str, matrix: Sparse, number_type: DTypeLike) -> Parts:

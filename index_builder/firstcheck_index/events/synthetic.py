@@ -85,7 +85,7 @@ def _by_size(rng: np.random.Generator, size: Floats, groups: Ints, wanted: Ints)
     first = np.searchsorted(groups[order], wanted, "left")
     last = np.searchsorted(groups[order], wanted, "right")
     drawn = np.searchsorted(edges, rng.uniform(edges[first], edges[last]), "right") - 1
-    return np.where(first < last, order[np.minimum(drawn, len(order) - 1)], -1)
+    return np.asarray(np.where(first < last, order[np.minimum(drawn, len(order) - 1)], -1))
 
 
 def _tag_lists(rng: np.random.Generator, sector: Ints, sectors: int, tags: int) -> pl.Series:

@@ -60,7 +60,7 @@ def with_details(market: pl.DataFrame) -> pl.DataFrame:
     investor, company = _numbered(market, "investor"), _numbered(market, "company")
     rounds = _numbered(market, "company", "date")
     companies = market.filter(pl.col("company").is_first_distinct())
-    countries = rng.choice(len(_COUNTRIES), investor.max() + 1, p=list(_COUNTRIES.values()))
+    countries = rng.choice(len(_COUNTRIES), int(investor.max()) + 1, p=list(_COUNTRIES.values()))
     kind = pl.col("investor").str.split(" ").list.last().replace_strict(FIRM_TYPES)
     return market.with_columns(
         kind.alias("investor.type"),
@@ -100,14 +100,14 @@ def _descriptions(rng: np.random.Generator, tags: pl.Series) -> pl.Series:
         return template.format(*words)
 
     draws = rng.integers(1 << 30, size=(len(tags), 4)).tolist()
-    return pl.Series(map(sentence, tags.to_list(), draws), dtype=pl.String)
+    return pl.Series(map(sentence, tags.to_list(), draws, strict=True), dtype=pl.String)
 
 
 def _amounts(
     rng: np.random.Generator, market: pl.DataFrame, investor: Ints, rounds: Ints
 ) -> pl.Series:
     """A round's size follows its stage, and the mean taste of its investors."""
-    taste = rng.normal(0, 0.8, investor.max() + 1)
+    taste = rng.normal(0, 0.8, int(investor.max()) + 1)
     shared_taste = np.bincount(rounds, taste[investor]) / np.bincount(rounds)
     factor = np.exp(rng.normal(shared_taste, 0.25))[rounds]
     size = (pl.col("stage").replace_strict(_USUAL_ROUND) * pl.Series(factor)).round_sig_figs(2)
@@ -117,7 +117,7 @@ def _amounts(
 
 def _leads(rng: np.random.Generator, investor: Ints, rounds: Ints) -> pl.Series:
     """The keenest investor leads a round, if any is keen enough."""
-    keenness = rng.normal(rng.normal(0, 1, investor.max() + 1)[investor], 0.5)
+    keenness = rng.normal(rng.normal(0, 1, int(investor.max()) + 1)[investor], 0.5)
     keenest = np.full(rounds.max() + 1, 0.3)
     np.maximum.at(keenest, rounds, keenness)
     return pl.Series(keenness == keenest[rounds])

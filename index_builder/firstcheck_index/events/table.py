@@ -165,7 +165,7 @@ class Events:
         """The weighted virtual link: the investor's number of companies with the tag."""
         return self.investor_company @ self.company_tag
 
-    def where(self, keep: Mask) -> "Events":
+    def where(self, keep: Mask) -> Events:
         """Some of the events, with no trace of the others in any vocabulary or order."""
         kept = self._at(np.flatnonzero(keep))
         investors, investor = renumbered(kept.investor, len(self.investors))
@@ -179,13 +179,13 @@ class Events:
             attributes={name: data.pruned() for name, data in kept.attributes.items()},
         ).in_order()
 
-    def without(self, name: str) -> "Events":
+    def without(self, name: str) -> Events:
         """The same events, as if the data had no column for an attribute."""
         data = self.attributes[name]
-        empty = AttributeData.of(data.attribute, [], data.said[:, :0])
+        empty = AttributeData.empty(data.attribute, len(self))
         return replace(self, attributes={**self.attributes, name: empty})
 
-    def in_order(self) -> "Events":
+    def in_order(self) -> Events:
         """The events in their fixed order, given that they are sorted by day and company."""
         age = np.clip((self.now - self.day) / YEAR, 0, 20)
         # Whole numbers add up to the same total in any order.
@@ -199,7 +199,7 @@ class Events:
         )
         return ranked._at(event_order(self.day, self.company, investor))
 
-    def _at(self, rows: Ints) -> "Events":
+    def _at(self, rows: Ints) -> Events:
         return replace(
             self,
             investor=self.investor[rows],

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from firstcheck_index.arrays import Floats, Ints, Sparse
 from firstcheck_index.events.table import Events
 
-Fill: TypeAlias = Callable[[Ints], Floats]
+type Fill = Callable[[Ints], Floats]
 """From some positions among an attribute's values to their rows, shaped (positions, investors)."""
 
 

@@ -73,7 +73,7 @@ class PitchReader:
         length = np.sqrt(rarity @ rarity + (len(set(stems)) - len(known)) * self._rarest**2)
         starts = postings.indptr[known].tolist()
         ends = np.minimum(postings.indptr[1:][known], np.add(starts, _COMPANIES_A_WORD)).tolist()
-        spans = list(map(slice, starts, ends))
+        spans = list(map(slice, starts, ends, strict=True))
         companies = np.concatenate([postings.indices[span] for span in spans])
         weights = np.concatenate([postings.data[span] for span in spans])
         weights *= (rarity / length).repeat(np.subtract(ends, starts))

@@ -76,27 +76,27 @@ class Catalog:
         """Whether a live builder is writing."""
         return self.draft is not None and now - self.draft.touched < SILENT
 
-    def claimed(self, draft: Draft) -> "Catalog":
+    def claimed(self, draft: Draft) -> Catalog:
         rivals: list[Entry | Draft | None] = [*self.entries, self.draft]
         if any(rival and rival.started > draft.started for rival in rivals):
             raise _displaced()
         return replace(self, draft=draft)
 
-    def touched(self, version: str, now: float) -> "Catalog":
+    def touched(self, version: str, now: float) -> Catalog:
         if not self.draft or self.draft.version != version:
             raise _displaced()
         return replace(self, draft=replace(self.draft, touched=now))
 
-    def released(self, version: str) -> "Catalog":
+    def released(self, version: str) -> Catalog:
         return replace(self, draft=None) if self.draft and self.draft.version == version else self
 
-    def published(self, entry: Entry, now: float) -> "Catalog":
+    def published(self, entry: Entry, now: float) -> Catalog:
         if self.entry(entry.version):
             return self  # The first try went through, and only its reply was lost.
         added = replace(self.touched(entry.version, now), entries=(*self.entries, entry))
         return added.serving(entry.version, now).released(entry.version)
 
-    def serving(self, version: str, now: float) -> "Catalog":
+    def serving(self, version: str, now: float) -> Catalog:
         """With the pointer moved. Moving it back holds off the data of every later version."""
         chosen = self.entry(version)
         if not chosen:
@@ -114,7 +114,7 @@ class Catalog:
         held = tuple(sorted({*self.held, *(entry.data for entry in later)})) if later else ()
         return replace(self, served=version, entries=tuple(entries), held=held)
 
-    def holding(self, checksums: Collection[str]) -> "Catalog":
+    def holding(self, checksums: Collection[str]) -> Catalog:
         """With more data held, and the versions made of it marked as rolled back."""
         served = self.served_entry()
         entries = (
@@ -125,7 +125,7 @@ class Catalog:
         )
         return replace(self, entries=tuple(entries), held=tuple(sorted({*self.held, *checksums})))
 
-    def pruned(self, keep: int, now: float) -> "Catalog":
+    def pruned(self, keep: int, now: float) -> Catalog:
         """With the served version, and the latest good others up to `keep` in all."""
         ranked = sorted(
             self.entries, key=lambda e: (e.version == self.served, not e.rolled_back, e.retired)
@@ -138,7 +138,7 @@ class Catalog:
         return json.dumps({"format": CATALOG_FORMAT, **asdict(self)}).encode()
 
     @staticmethod
-    def from_json(stored: bytes) -> "Catalog":
+    def from_json(stored: bytes) -> Catalog:
         if not stored:
             return Catalog()
         try:
@@ -147,7 +147,7 @@ class Catalog:
             entries = tuple(Entry(**entry) for entry in fields["entries"])
             draft = fields["draft"] and Draft(**fields["draft"])
             return Catalog(fields["served"], entries, draft, tuple(fields["held"]))
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise Damaged("the index's catalog is corrupt; run `firstcheck build`") from None
 
 

@@ -39,7 +39,7 @@ def connect(url: str, timeout: float, retries: int) -> redis.Redis:
             return _cluster(f"{scheme}://{rest}", settings)
         _check_options(_options(url))
         return redis.Redis.from_url(url, **settings)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise BadInput(f"the Redis URL is not valid; write {_FORMS}") from None
 
 

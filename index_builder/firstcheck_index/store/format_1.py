@@ -51,7 +51,7 @@ def unpack(part: ReadPart) -> Events:
             said = csr_array((np.ones(len(text), np.uint8), text, numbers("tag_start")), shape)
         else:
             said = counts(np.flatnonzero(text >= 0), text[text >= 0], shape)
-        itself = eye_array(len(texts), dtype=np.float32, format="csr")
+        itself = csr_array(eye_array(len(texts), dtype=np.float32))
         attributes[name] = AttributeData(BUILT_IN[name], texts, said, Vocabulary(texts), itself)
     return Events(
         *(entities("investors"), entities("companies")),

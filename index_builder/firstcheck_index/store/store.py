@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import islice
+from itertools import batched, islice
 from typing import Any, cast
 
 import redis
@@ -45,7 +45,7 @@ class Store:
         self._versions = f"firstcheck:{namespace}:v:"
 
     @staticmethod
-    def at(url: str, namespace: str | None, timeout: float = 10, retries: int = 3) -> "Store":
+    def at(url: str, namespace: str | None, timeout: float = 10, retries: int = 3) -> Store:
         """Connects on first use, so that a service can start before its Redis."""
         name = DEFAULT_NAMESPACE if namespace is None else namespace
         return Store(partial(connect, url, timeout, retries), name)
@@ -131,8 +131,7 @@ class Store:
             yield b"".join(islice(chunks, len(part)))
 
     def _chunks(self, keys: Sequence[str], batch: int) -> Iterator[memoryview]:
-        for start in range(0, len(keys), batch):
-            some = keys[start : start + batch]
+        for some in batched(keys, batch, strict=False):
             for key, value in zip(some, self._each("get", [(key,) for key in some]), strict=True):
                 if value is None:
                     raise Damaged(f"the key {key} is missing from Redis; rebuild or roll back")
@@ -160,8 +159,8 @@ class Store:
         live = [entry.version for entry in (*catalog.entries, catalog.draft) if entry]
         prefixes = tuple(f"{self._versions}{version}:".encode() for version in live)
         dead = [(key,) for key in keys if not key.startswith(prefixes)]
-        for start in range(0, len(dead), 200):
-            self._each("delete", dead[start : start + 200])
+        for some in batched(dead, 200, strict=False):
+            self._each("delete", some)
         return len(dead)
 
     @redis_errors()

@@ -136,7 +136,7 @@ class StoredVersion:
         parts = self._read(
             [(name, investors * it.itemsize) for name, it in zip(names, types, strict=True)]
         )
-        return map(np.frombuffer, parts, types)
+        return map(np.frombuffer, parts, types, strict=True)
 
     def _sparse(self, model: str) -> dict[str, Sparse]:
         layout, investors = self._layout(model), self._manifest["investors"]

@@ -34,8 +34,8 @@ def _preference(real: Floats, shuffled: Floats) -> Preference | None:
         return None
     tenths = np.arange(11) / 10
     return Preference(
-        mean=real.mean(),
-        shuffled_mean=shuffled.mean(),
+        mean=float(real.mean()),
+        shuffled_mean=float(shuffled.mean()),
         histogram=np.histogram(real, tenths)[0] / len(real),
         shuffled_histogram=np.histogram(shuffled, tenths)[0] / len(shuffled),
     )

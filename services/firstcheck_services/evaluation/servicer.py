@@ -4,7 +4,6 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck_index.errors import FirstcheckError, Overloaded
@@ -17,7 +16,7 @@ from firstcheck_services.current_call import current
 from firstcheck_services.evaluation.study import study
 
 MAX_EVALUATIONS = 2
-Loaded: TypeAlias = tuple[Events, Origin, str]
+type Loaded = tuple[Events, Origin, str]
 """Events, what they were made from, and the index version that held them, if any."""
 
 

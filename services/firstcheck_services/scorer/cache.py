@@ -3,13 +3,13 @@
 import threading
 from collections import deque
 from collections.abc import Hashable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from firstcheck_index.ranking import Row
 from firstcheck_services import metrics
 
 DEFAULT_CACHE_BYTES = 1400 << 20
-CachedRows: TypeAlias = dict[Any, Row]
+type CachedRows = dict[Any, Row]
 """One owner's rows. Readers use it as a plain dictionary, so a hit costs nothing more."""
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from firstcheck_index.errors import Damaged, FirstcheckError, Refused, Unavailable
 from firstcheck_index.scoring import Fetch, RowKey, Values
@@ -21,7 +21,6 @@ from firstcheck_services.scorer.versions import version_gone
 from firstcheck_services.sharing.loader import Load
 from firstcheck_services.sharing.parcels import read_parcels
 
-T = TypeVar("T")
 _WAIT_SECONDS = 5
 _RETRY_SECONDS = 30
 _OTHER_VERSIONS = 2
@@ -152,7 +151,7 @@ class Follower:
     def _fetch(self, fetch: Fetch, keys: Sequence[RowKey]) -> list[Values]:
         return self._from_redis(partial(fetch, keys))
 
-    def _from_redis(self, read: Callable[[], T]) -> T:
+    def _from_redis[T](self, read: Callable[[], T]) -> T:
         """Read for a call: within its deadline, and not at all during a known outage.
 
         So a hung Redis cannot tie up the threads that answer from memory.

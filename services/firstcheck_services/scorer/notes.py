@@ -39,7 +39,7 @@ def thin_note(events: Events, key: RowKey) -> str:
     return f"the {kind} {value!r} rests on only {counted(deals, 'deal')}"
 
 
-def list_notes(events: Events, shortlist: "Shortlist") -> list[str]:
+def list_notes(events: Events, shortlist: Shortlist) -> list[str]:
     """Notes on the list as a whole."""
     notes = []
     if events.sector not in shortlist.query.values and events.attributes[events.sector].values:

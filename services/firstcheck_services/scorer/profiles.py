@@ -84,7 +84,7 @@ def _facts(portfolios: Portfolios, record: Record) -> InvestorFacts:
         city=known.get("city", ""),
         website=known.get("website", ""),
         inactive=investor in portfolios.inactive,
-        rounds_led=portfolios.rounds_led[investor],
+        rounds_led=portfolios.rounds_led.item(investor),
     )
     facts.activity_text = counted(facts.deals, "deal")
     if facts.last_deal_date:

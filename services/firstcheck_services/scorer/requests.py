@@ -1,7 +1,7 @@
 """From request messages to plain questions, within their limits, and back."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from firstcheck.v1.scorer_pb2 import AttributeValue, RankQuery, RecommendRequest
 from firstcheck_index.attributes.definitions import BUILT_IN
@@ -10,7 +10,6 @@ from firstcheck_index.startup import Startup
 from firstcheck_services.scorer.filters import Filters
 from firstcheck_services.scorer.recommend import Question
 
-T = TypeVar("T")
 MAX_NAMES = 64
 _LONGER_LISTS = {"exclude_investors": 1_000, "only_investors": 1_000, "investors": 20_000}
 _ATTRIBUTE_OF = {
@@ -18,7 +17,7 @@ _ATTRIBUTE_OF = {
 }
 
 
-def limited(items: Sequence[T], field: str, limit: int) -> Sequence[T]:
+def limited[T](items: Sequence[T], field: str, limit: int) -> Sequence[T]:
     if len(items) > limit:
         raise BadInput(f"too many {field}: {len(items):,}, and the limit is {limit:,}")
     return items

@@ -37,7 +37,7 @@ def serialized(served: Served, shortlist: Shortlist, explain: bool, next_page_to
     else:
         openings = map(served.profiles.opening, shortlist.investors)
     scores = map(wire.score, map(model.layout.unit.__mul__, shortlist.scores))
-    pieces += map(operator.add, openings, scores)
+    pieces += map(operator.add, openings, scores, strict=True)
     thin = filter(None, map(served.thin_note, shortlist.terms.keys))
     if notes := [*thin, *list_notes(events, shortlist)]:
         pieces.append(wire.of_response(notes=notes))

@@ -1,6 +1,7 @@
 """Which of a version's rows are loaded before calls ask for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ def most_used_rows(index: Index, cache_bytes: int) -> Iterator[ModelRows]:
     Where rows would have to be computed, other models than the default wait for a call.
     """
 
-    def fetched(model: str, keys: list[RowKey]) -> ModelRows:
+    def fetched(model: str, keys: Sequence[RowKey]) -> ModelRows:
         rows = map(lay_out, index.fetchers[model](keys))
         return ModelRows(model, dict(zip(keys, rows, strict=True)))
 
@@ -39,4 +40,4 @@ def most_used_rows(index: Index, cache_bytes: int) -> Iterator[ModelRows]:
         keys.sort(key=lambda key: -events.deals_at(key[0])[key[1]])
         keys = keys[: room // row_bytes]
         room -= row_bytes * len(keys)
-        yield from (fetched(model, keys[at : at + _SLICE]) for at in range(0, len(keys), _SLICE))
+        yield from (fetched(model, some) for some in batched(keys, _SLICE, strict=False))

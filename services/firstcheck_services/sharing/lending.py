@@ -17,13 +17,13 @@ from firstcheck_services.sharing.loader import Copy, Load
 class Borrower:
     """A worker's `Load`."""
 
-    lender: "Connection"
+    lender: Connection
 
     def __call__(self, entry: Entry, beside_calls: bool) -> Copy:
         try:
             self.lender.send((entry, beside_calls))
             outcome: bool | FirstcheckError = self.lender.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise Unavailable("the server is stopping") from None
         if isinstance(outcome, FirstcheckError):
             raise outcome
@@ -43,12 +43,12 @@ class Lender:
         threading.Thread(target=self._serve, args=(ours,), name="lender", daemon=True).start()
         return Borrower(theirs)
 
-    def _serve(self, worker: "Connection") -> None:
+    def _serve(self, worker: Connection) -> None:
         with worker, suppress(EOFError, ConnectionError):
             while True:
                 self._answer(worker, *worker.recv())
 
-    def _answer(self, worker: "Connection", entry: Entry, beside_calls: bool) -> None:
+    def _answer(self, worker: Connection, entry: Entry, beside_calls: bool) -> None:
         try:
             with self._lock:
                 copy = self._latest.get(entry.version) or self._load(entry, beside_calls)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import IO, NamedTuple, TypeAlias
+from typing import IO, NamedTuple
 
 from firstcheck_index.errors import Refused
 from firstcheck_index.store.catalog import Entry
@@ -34,7 +34,7 @@ class Copy(NamedTuple):
     whole: bool
 
 
-Load: TypeAlias = Callable[[Entry, bool], Copy]
+type Load = Callable[[Entry, bool], Copy]
 """Is given a version, and whether calls are being answered meanwhile."""
 
 

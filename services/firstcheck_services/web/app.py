@@ -54,7 +54,7 @@ _HTTP_STATUS = {
     StatusCode.UNIMPLEMENTED: 501,
     StatusCode.UNAVAILABLE: 503,
 }
-_Answer = Callable[[bytes], Response]
+type _Answer = Callable[[bytes], Response]
 """Gives the reply to a request's body."""
 
 

@@ -11,7 +11,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor, ServiceDescr
 CSV_PATH = "/shortlist.csv"
 HEALTH_PATH = "/healthz"
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 _SCALARS = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},
     FieldDescriptor.TYPE_BOOL: {"type": "boolean"},

@@ -64,7 +64,7 @@ class PlaceFinder:
 
     def _around(self, place: int) -> list[int]:
         """Widest first. Wider places have the lower positions."""
-        levels: list[int] = row_of(self._meanings, self._usual_text[place]).tolist()
+        levels: list[int] = row_of(self._meanings, self._usual_text.item(place)).tolist()
         return [level for level in levels if level < place]
 
     def _own_name(self, place: int) -> str:

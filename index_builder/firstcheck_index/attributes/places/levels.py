@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from firstcheck_index.attributes.attribute import Expansion
 from firstcheck_index.attributes.places.gazetteer import country_named, state_named
 from firstcheck_index.vocabulary import plain_key
 
-Path: TypeAlias = tuple[str, ...]
+type Path = tuple[str, ...]
 """What identifies a place: its own key, and then the keys of the places around it."""
 _AREA = "area"
 _CLEAR_MAJORITY = 0.95

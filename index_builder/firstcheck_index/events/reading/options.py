@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from firstcheck_index.attributes.attribute import Attribute
     from firstcheck_index.events.reading.sources import Source
 
+type SideFile = Source | None
+"""Through this name, a signature can be shown without the slow import."""
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -20,17 +23,17 @@ class ReadOptions:
     """
     separators: Mapping[str, str] = field(default_factory=dict)
     """From a role that holds lists to what separates names in a cell, or "none"."""
-    companies: "Source | None" = None
+    companies: SideFile = None
     encoding: str | None = None
     date_order: str | None = None
     """"dmy", "mdy" or "ymd"."""
     units: Mapping[str, str] = field(default_factory=dict)
     """From a role that holds bare numbers to their unit, such as "USD millions"."""
-    investors: "Source | None" = None
-    aliases: "Source | None" = None
+    investors: SideFile = None
+    aliases: SideFile = None
 
     @property
-    def attributes(self) -> list["Attribute"]:
+    def attributes(self) -> list[Attribute]:
         """The built-in attributes, and the platform's own that `columns` names."""
         # The command line makes options before it knows that it needs NumPy.
         from firstcheck_index.attributes.definitions import attributes_among

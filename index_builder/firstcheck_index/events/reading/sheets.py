@@ -23,9 +23,9 @@ _BATCH = 2000
 _NAME_FIELDS = ("name", "investor_name", "investorName", "investor", "value", "label", "title")
 _LEAD_FIELDS = ("lead", "is_lead", "isLead", "is_lead_investor", "lead_investor")
 
-RoleOf = Callable[[str], str]
+type RoleOf = Callable[[str], str]
 """From a header to a role that it may have, or to ""."""
-Row = tuple[int, Sequence[str | None]]
+type Row = tuple[int, Sequence[str | None]]
 """A line number and its cells."""
 
 

@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import chardet
 import polars as pl
@@ -24,7 +23,7 @@ from firstcheck_index.events.reading.formats.records import read_json
 from firstcheck_index.events.reading.formats.workbooks import read_xls, read_xlsx
 from firstcheck_index.events.reading.sheets import RoleOf, Sheet, check_rows, check_size
 
-Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | PandasFrame
+type Source = str | os.PathLike[str] | pl.DataFrame | PandasFrame
 
 # Those that spreadsheets save in. Among all that exist, a short file often fits a rare one best.
 _ENCODINGS = (

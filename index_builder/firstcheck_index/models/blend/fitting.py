@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import block_diag, hstack
+from scipy.sparse import block_diag, coo_array, hstack
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
 from firstcheck_index.models.blend.signals import Signals, combine
 from firstcheck_index.threads import in_threads
 
-Weights: TypeAlias = dict[str, Floats]
+type Weights = dict[str, Floats]
 PULL = 6.0
 """How hard weights are drawn to their plain values, against a loss summed over pairs."""
 GATED_PULL = 3 * PULL
@@ -135,7 +135,8 @@ def _covariance(examples: Examples, plain: Weights) -> Floats:
         contrasts.append(shares @ (gated[0] - gated[1]).reshape(used.nnz, weights.size))
     contrast = np.hstack(contrasts, dtype=np.float64)
     sparse = [_entry_covariance(examples, kind, weights.size) for kind, weights in plain.items()]
-    return np.asarray(contrast.T @ contrast / (2 * size) + block_diag(sparse).toarray())
+    entries = block_diag([coo_array(block) for block in sparse]).toarray()
+    return np.asarray(contrast.T @ contrast / (2 * size) + entries)
 
 
 def _entry_covariance(examples: Examples, kind: str, size: int) -> Floats:
@@ -146,7 +147,7 @@ def _entry_covariance(examples: Examples, kind: str, size: int) -> Floats:
     is_real = np.zeros(examples.offset.shape, np.bool_)
     is_real[examples.startup, examples.investor] = True
     real = gated[is_real[startup, investor]].astype(np.float64)
-    return real.T @ real / len(examples.startup)
+    return np.asarray(real.T @ real / len(examples.startup))
 
 
 def _flat(weights: Weights) -> Floats:

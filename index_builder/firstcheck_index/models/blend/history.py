@@ -60,7 +60,7 @@ class History:
         return weighted @ values
 
     @cached_property
-    def via_companies(self) -> "RoundTrip":
+    def via_companies(self) -> RoundTrip:
         events = self.events
         links = csr_array((self.weights(), (events.company, events.investor)))
         # In the order of their least active backers, a trip reads memory nearly in sequence.
@@ -75,7 +75,7 @@ class RoundTrip(NamedTuple):
     back: Any
 
     @staticmethod
-    def along(links: Any) -> "RoundTrip":
+    def along(links: Any) -> RoundTrip:
         """`links` is investor by something. Both flows keep its sparse format, and so its order."""
         cells = links.tocoo(copy=False)
 
@@ -89,5 +89,5 @@ class RoundTrip(NamedTuple):
         """Where values end up. Both they and the result are investor by row."""
         return np.asarray(self.back @ (self.out @ start))
 
-    def ending_at(self, investors: Ints) -> "RoundTrip":
+    def ending_at(self, investors: Ints) -> RoundTrip:
         return RoundTrip(self.out, self.back[investors])

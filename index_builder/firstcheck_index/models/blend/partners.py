@@ -47,7 +47,9 @@ class Partners:
         def fill(block: Ints) -> Sparse:
             return self.links(block).combined(weights, (len(block), investors))
 
-        return vstack(list(in_threads(fill, np.split(np.arange(investors), edges))), format="csr")
+        blocks = in_threads(fill, np.split(np.arange(investors), edges))
+        rows: Sparse = vstack(list(blocks), format="csr")
+        return rows
 
     def _gates(self, investors: Ints) -> dict[str, Floats]:
         return {ALWAYS: np.ones(len(investors)), "size": self._size[investors]}

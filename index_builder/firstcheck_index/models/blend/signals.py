@@ -7,7 +7,7 @@ how large the investor. docs/method.md lists them all.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from firstcheck_index.arrays import Floats, Ints, Sparse
 from firstcheck_index.models.blend.history import FOREVER, History
 
-Columns: TypeAlias = Ints | slice
+type Columns = Ints | slice
 EVERYONE = slice(None)
 ALWAYS = "always"
 """The first gate of each sort. It is neutral: 1, or nearly."""

@@ -16,7 +16,7 @@ from firstcheck_index.events.reading.sheets import (
     sheet_of_rows,
 )
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 _SPACE = re.compile(r"\s*")
 _MAX_GLIMPSES = 1000
 _BACKERS = {"investor", "lead"}

@@ -21,7 +21,7 @@ MAX_SHARED_TEXT = 1 << 28
 """A workbook keeps its distinct texts in one part, which must be held whole."""
 _MAX_WIDTH = 1000
 
-Grid = tuple[str, Iterable[Sequence[object]]]
+type Grid = tuple[str, Iterable[Sequence[object]]]
 """A worksheet's title and rows."""
 
 
