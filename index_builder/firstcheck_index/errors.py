@@ -21,6 +21,10 @@ class Unavailable(FirstcheckError):
     """Redis cannot be reached or holds no index yet. Trying again may work."""
 
 
+class LoadFailed(FirstcheckError):
+    """Redis has a version, but this scorer could not load it. Waiting will not help."""
+
+
 class Damaged(FirstcheckError):
     """A stored key is missing or fails its checksum."""
 

@@ -8,6 +8,7 @@ from google.protobuf.descriptor import ServiceDescriptor
 
 from firstcheck.v1 import evaluation_pb2, scorer_pb2
 from firstcheck_index.attributes.places import gazetteer
+from firstcheck_index.errors import Unavailable
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import Origin, index_in_process
 from firstcheck_index.models.registry import parse_models
@@ -83,7 +84,12 @@ def serving(plan: Plan, load: Load | None = None) -> Iterator[dict[str, str]]:
         if plan.scorer and listener.http_port is not None:
             from firstcheck_services.web.app import serving_http
 
-            http = serving_http(SCORER, scorer, listener, DRAIN_SECONDS, server.is_ready)
+            def check_health() -> None:
+                versions.current()
+                if not server.is_ready():
+                    raise Unavailable("the server is stopping")
+
+            http = serving_http(SCORER, scorer, listener, DRAIN_SECONDS, check_health)
             addresses["http"] = stack.enter_context(http)
         # This runs first, so that gRPC and HTTP drain side by side, within the same seconds.
         stack.callback(server.begin_to_stop, DRAIN_SECONDS)

@@ -84,7 +84,7 @@ def test_the_csv_is_the_command_lines_within_the_same_limits(url, client):
 
 def test_health_waits_for_an_index(redis, scorer, deals):
     health = scorer(redis.url, "--http-port", 0).wait_for("listening")["http"] + "healthz"
-    assert http(health) == (503, '{"status": "NOT_SERVING"}')
+    assert http(health) == (503, '{"status": "NOT_SERVING", "reason": "INDEX_UNAVAILABLE"}')
     publish(redis.url, deals)
     eventually(lambda: http(health) == (200, '{"status": "SERVING"}'))
 

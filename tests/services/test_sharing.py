@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firstcheck.v1 import scorer_pb2 as pb
+from firstcheck_client import CallError
 from firstcheck_index.builder import Job, build
-from firstcheck_index.errors import Refused
+from firstcheck_index.errors import LoadFailed
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.synthetic_details import with_details
 from firstcheck_index.models.registry import SERVED_NAMES, parse_models
@@ -29,7 +30,7 @@ from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex
 from firstcheck_services.sharing import loader, parcels
 from firstcheck_services.sharing.packed import PackedDict, PackedList
-from tests.harness import eventually, publish, serves, write_csv
+from tests.harness import eventually, http, is_serving, publish, serves, write_csv
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -103,7 +104,7 @@ def test_a_packed_version_gives_the_same_answers(redis, market, tmp_path, monkey
 def mapped_files(pid):
     """The inode of each index file that a process maps."""
     lines = Path(f"/proc/{pid}/maps").read_text().splitlines()
-    return {line.split()[4] for line in lines if "firstcheck-index" in line}
+    return {line.split()[4] for line in lines if " r--s " in line and line.endswith("(deleted)")}
 
 
 @on_linux
@@ -157,10 +158,10 @@ def test_a_loader_that_cannot_work_says_why(redis, deals, monkeypatch):
     following = follower.Follower(
         source.store(), loader.Loader(source, 1 << 30, "0.0.1"), RowCache(1 << 30)
     )
-    with pytest.raises(Refused, match="upgraded under this scorer"):
+    with pytest.raises(LoadFailed, match="upgraded under this scorer"):
         following.poll()
     monkeypatch.setattr(sys, "executable", "/no/such/python")
-    with pytest.raises(Refused, match=r"cannot start loading .*No such file"):
+    with pytest.raises(LoadFailed, match=r"cannot start loading .*No such file"):
         loader.Loader(source, 1 << 30)(source.store().catalog().served_entry(), False)
 
 
@@ -177,3 +178,31 @@ def test_a_version_that_was_opened_for_a_token_is_closed_again(
     monkeypatch.setattr(follower, "_UNUSED_SECONDS", 0)
     following.poll()
     assert following.named(old) is not opened
+
+
+BROKEN_STEPS = {
+    "starting the loader": "firstcheck_services.sharing.loader._nameless_file",
+    "in the loader": "firstcheck_services.scorer.lookups.Lookups.completed",
+    "mapping its file": "firstcheck_services.scorer.served.Served.keep",
+}
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("step", BROKEN_STEPS)
+def test_an_unexpected_failure_to_load_is_told_as_it_is(
+    redis, start, deals, tmp_path, step, workers
+):
+    (tmp_path / "sitecustomize.py").write_text(
+        f"from unittest.mock import patch\n"
+        f"patch({BROKEN_STEPS[step]!r}, side_effect=ZeroDivisionError('private')).start()"
+    )
+    publish(redis.url, deals)
+    flags = ("--redis", redis.url, "--port", 0, "--http-port", 0, "--workers", workers)
+    daemon = start("serve", *flags, env={"PYTHONPATH": str(tmp_path)})
+    assert "ZeroDivisionError: private" in daemon.wait_for("cannot load the index")["traceback"]
+    assert not is_serving(daemon.address)
+    status, body = http(daemon.wait_for("listening")["http"] + "healthz")
+    assert status == 503 and "INDEX_LOAD_FAILED" in body
+    with pytest.raises(CallError, match="an unexpected ZeroDivisionError; see") as refusal:
+        daemon.client().recommend()
+    assert refusal.value.reason == "INDEX_LOAD_FAILED"

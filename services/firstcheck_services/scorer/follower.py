@@ -7,13 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from firstcheck_index.errors import Damaged, FirstcheckError, Refused, Unavailable
+from firstcheck_index.errors import Damaged, FirstcheckError, LoadFailed, Refused, Unavailable
 from firstcheck_index.scoring import Fetch, RowKey, Values
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs, metrics
 from firstcheck_services.current_call import time_left
+from firstcheck_services.failures import loading
 from firstcheck_services.scorer.cache import RowCache
 from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.served import Served
@@ -42,7 +43,7 @@ class Follower:
         """When a token last named another version than the served one."""
         self._lock = threading.Lock()
         self._readers = ThreadPoolExecutor(4, "redis")
-        self._not_ready = "no index yet: it is loading"
+        self._not_ready: FirstcheckError = Unavailable("no index yet: it is loading")
         self._outage = ""
         self._failed: tuple[str, float, str] = ("", 0, "")
         """A version that would not load though Redis answered, when, and why."""
@@ -53,7 +54,7 @@ class Follower:
 
     def current(self) -> Served:
         if self._current is None:
-            raise Unavailable(self._not_ready)
+            raise type(self._not_ready)(str(self._not_ready))
         return self._current
 
     def named(self, version: str) -> Served:
@@ -67,9 +68,11 @@ class Follower:
     def poll(self) -> None:
         """Swap in the published version if it is new. On any failure, keep what is loaded."""
         try:
-            self._follow()
+            with loading():
+                self._follow()
         except FirstcheckError as error:
-            self._not_ready = str(error)
+            kind = LoadFailed if isinstance(error, LoadFailed) else Unavailable
+            self._not_ready = kind(str(error))
             raise
         finally:
             if self._current:
@@ -93,14 +96,14 @@ class Follower:
     def _load(self, entry: Entry) -> Served:
         version, when, why = self._failed
         if version == entry.version and time.monotonic() - when < _RETRY_SECONDS:
-            raise Refused(why)
+            raise LoadFailed(why)
         try:
             stored = StoredVersion(self._store, entry)
-            with self._copy_of(entry, self.ready).file as file:
+            with loading(), self._copy_of(entry, self.ready).file as file:
                 return self._mapped(read_parcels(file.fileno()), stored)
-        except (Damaged, Refused) as error:
+        except (Damaged, LoadFailed, Refused) as error:
             self._failed = (entry.version, time.monotonic(), str(error))
-            raise
+            raise LoadFailed(str(error)) from None
 
     def _mapped(self, parcels: Iterator[Any], stored: StoredVersion) -> Served:
         """The version in the parcels that `sharing.copying` wrote."""

@@ -9,10 +9,11 @@ import sys
 from dataclasses import replace
 from typing import IO
 
-from firstcheck_index.errors import FirstcheckError, Refused
+from firstcheck_index.errors import FirstcheckError, LoadFailed
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs
+from firstcheck_services.failures import loading
 from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.warming import most_used_rows
 from firstcheck_services.sharing.loader import CUT_SHORT, Loader, installed_release
@@ -21,7 +22,7 @@ from firstcheck_services.sharing.parcels import write_parcel
 
 def copy(loader: Loader, entry: Entry, file: IO[bytes]) -> None:
     if loader.release != installed_release():
-        raise Refused("firstcheck was upgraded under this scorer; restart it")
+        raise LoadFailed("firstcheck was upgraded under this scorer; restart it")
     index = StoredVersion(loader.source.store(), entry).open()
     write_parcel(file, Lookups(replace(index, fetchers={})).completed())
     for rows in most_used_rows(index, loader.cache_bytes):
@@ -33,13 +34,11 @@ def main() -> int:
     logs.start_logging()
     loader, entry = pickle.load(sys.stdin.buffer)
     try:
-        copy(loader, entry, sys.stdout.buffer)
+        with loading():
+            copy(loader, entry, sys.stdout.buffer)
     except FirstcheckError as error:
         write_parcel(sys.stdout.buffer, error)
         return CUT_SHORT
-    except Exception as error:
-        logs.failure("cannot load the index", error, expected=False)
-        return 1
     return 0
 
 

@@ -10,6 +10,7 @@ from multiprocessing.reduction import recv_handle, send_handle
 
 from firstcheck_index.errors import FirstcheckError, Unavailable
 from firstcheck_index.store.catalog import Entry
+from firstcheck_services.failures import loading
 from firstcheck_services.sharing.loader import Copy, Load
 
 
@@ -50,7 +51,7 @@ class Lender:
 
     def _answer(self, worker: Connection, entry: Entry, beside_calls: bool) -> None:
         try:
-            with self._lock:
+            with self._lock, loading():
                 copy = self._latest.get(entry.version) or self._load(entry, beside_calls)
                 if copy.whole:
                     self._latest = {entry.version: copy}

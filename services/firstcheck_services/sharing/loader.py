@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import IO, NamedTuple
 
-from firstcheck_index.errors import Refused
+from firstcheck_index.errors import LoadFailed
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
 
@@ -58,12 +58,12 @@ class Loader:
     def __call__(self, entry: Entry, beside_calls: bool) -> Copy:
         """A swap gets the time that calls leave idle. If that is too little, it starts over."""
         try:
-            if beside_calls and sys.platform == "linux":
+            if beside_calls and hasattr(os, "SCHED_IDLE"):
                 with suppress(subprocess.TimeoutExpired):
                     return self._run(entry, _patience(entry))
             return self._run(entry, None)
         except OSError as error:
-            raise Refused(f"cannot start loading {entry.version}: {error.strerror}") from None
+            raise LoadFailed(f"cannot start loading {entry.version}: {error.strerror}") from None
 
     def _run(self, entry: Entry, idle_seconds: float | None) -> Copy:
         file = _nameless_file()
@@ -77,7 +77,7 @@ class Loader:
             finally:
                 process.kill()
         if process.returncode not in (0, CUT_SHORT):
-            raise Refused(
+            raise LoadFailed(
                 f"the process that loads {entry.version} ended with status {process.returncode};"
                 " see the log, and check that the scorer has enough memory"
             )
@@ -90,7 +90,7 @@ def _patience(entry: Entry) -> float:
 
 
 def _nameless_file() -> IO[bytes]:
-    """On Linux it is in memory, so a container needs no disk for it."""
-    if sys.platform == "linux":
+    """In memory where this build of Python can do that, and else in the temporary folder."""
+    if hasattr(os, "memfd_create"):
         return os.fdopen(os.memfd_create("firstcheck-index"), "w+b")
     return tempfile.TemporaryFile()

@@ -25,7 +25,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from firstcheck_client.connection import is_loopback
-from firstcheck_index.errors import BadInput, Overloaded, Refused
+from firstcheck_index.errors import BadInput, FirstcheckError, Overloaded, Refused
 from firstcheck_services import metrics
 from firstcheck_services.failures import Failure, failure_of
 from firstcheck_services.limits import MAX_CALLS, MAX_REQUEST_BYTES
@@ -178,15 +178,23 @@ def _file(path: Path) -> Callable[[Request], Awaitable[Response]]:
 
 
 def _application(
-    descriptor: ServiceDescriptor, service: object, listener: Listener, is_ready: Callable[[], bool]
+    descriptor: ServiceDescriptor,
+    service: object,
+    listener: Listener,
+    check_health: Callable[[], None],
 ) -> Starlette:
     methods = _Methods(descriptor, service, listener)
     document = json.dumps(openapi(descriptor, bool(listener.tokens)), ensure_ascii=False)
 
     # These two are coroutines, so that they never queue for a thread behind calls.
     async def health(request: Request) -> Response:
-        status, code = ("SERVING", 200) if is_ready() else ("NOT_SERVING", 503)
-        return _json(json.dumps({"status": status}), code)
+        try:
+            check_health()
+        except FirstcheckError as error:
+            # It needs no token, so it gets the kind of failure without the message.
+            reason = failure_of(error, "Health").reason
+            return _json(json.dumps({"status": "NOT_SERVING", "reason": reason}), 503)
+        return _json(json.dumps({"status": "SERVING"}), 200)
 
     async def describe(request: Request) -> Response:
         return _json(document, 200)
@@ -217,11 +225,11 @@ def serving_http(
     service: object,
     listener: Listener,
     drain_seconds: int,
-    is_ready: Callable[[], bool],
+    check_health: Callable[[], None],
 ) -> Iterator[str]:
-    """Serve from a background thread, giving the page's URL."""
+    """Serve from a background thread, giving the page's URL. `check_health` raises a fault."""
     config = uvicorn.Config(
-        _application(descriptor, service, listener, is_ready),
+        _application(descriptor, service, listener, check_health),
         ws="none",
         http=ExpiringConnection,
         log_config=None,

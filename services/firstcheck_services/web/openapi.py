@@ -39,7 +39,7 @@ _HEALTH = {
     "security": [],
     "responses": {
         "200": {"description": "It has an index."},
-        "503": {"description": "It has no index yet, or it is stopping."},
+        "503": {"description": "It has no index, or it is stopping. `reason` is as in an error."},
     },
 }
 
