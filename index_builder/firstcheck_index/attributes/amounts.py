@@ -53,6 +53,7 @@ _CHINESE_MULTIPLES = {"十": 10, "百": 100, "千": 1e3, "万": 1e4, "亿": 1e8}
 _CHINESE_DIGITS = dict(zip("一二三四五六七八九两", "1234567892", strict=True))
 _SOME = 3
 """What "数百万", some millions, counts as."""
+_SMALLEST_ROUND = 1_000
 _PLAUSIBLE_USD = 5_000
 """A column whose usual amount is below this leaves a unit unsaid."""
 
@@ -82,6 +83,11 @@ class Money(NamedTuple):
     @property
     def usd(self) -> float:
         return self.number * _CURRENCIES[self.currency or "USD"][0]
+
+    @property
+    def is_round(self) -> bool:
+        """Whether a round can be of this size. A smaller one leaves its unit unsaid."""
+        return self.usd >= _SMALLEST_ROUND
 
     def __str__(self) -> str:
         return f"{self.number:.0f} {self.currency}".strip()
@@ -222,4 +228,4 @@ def _column_amounts(
             f"the column {column.header!r} was left out, since {example!r} has no unit; give it, as"
             ' in --unit amount="USD millions"'
         )
-    return amounts
+    return [money if money and money.is_round else None for money in amounts]

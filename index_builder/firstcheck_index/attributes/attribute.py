@@ -89,6 +89,8 @@ class Attribute:
     """The facts that, joined by commas, give an investor a text of its own."""
     max_length: int = 300
     """Of a query's text, in characters."""
+    check: Callable[[str], object] = str
+    """Raises `BadInput` for a text that a caller must write again. No look-up ever raises."""
     phrase: str = "deal{s} with {name} {value}"
     """What follows a count in a reason. `s` is the plural's ending."""
     display: Callable[[str], str] = str

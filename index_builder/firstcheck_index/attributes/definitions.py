@@ -120,6 +120,7 @@ AMOUNT = Attribute(
     half_trusted=_FEW_ROUNDS,
     expand=sizes.expand_sizes,
     finder=sizes.size_finder,
+    check=sizes.check_amount,
     phrase="round{s} of {value}",
     ladder=sizes.SIZE_NAMES,
 )

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from math import log
 
 from firstcheck_index.arrays import Ints, Sparse
@@ -12,7 +12,6 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.vocabulary import Vocabulary
 
 _LADDER = [digit * 10.0**power for power in range(4, 10) for digit in (1, 2, 5)]
-_SMALLEST_ROUND = 1_000
 
 
 def dollars(usd: float) -> str:
@@ -67,8 +66,9 @@ def size_finder(values: Vocabulary, meanings: Sparse, deals: Ints) -> Callable[[
 
 
 def _find_size(sizes: list[float], text: str) -> Meaning:
-    usd = _asked(text).usd
-    return Meaning(_between(sizes, usd) if sizes else {}, dollars(usd))
+    if not (money := _asked(text)):
+        return Meaning({})
+    return Meaning(_between(sizes, money.usd) if sizes else {}, dollars(money.usd))
 
 
 def expand_currencies(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
@@ -80,14 +80,20 @@ def expand_currencies(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
 
 
 def currency_of(text: str) -> str:
-    return _asked(text).currency
+    return money.currency if (money := _asked(text)) else ""
 
 
-def _asked(text: str) -> Money:
-    money = parse_money(text)
-    if not money or (money.usd < _SMALLEST_ROUND and not money.currency):
+def check_amount(text: str) -> None:
+    if not _asked(text):
         raise BadInput(
             f"cannot tell the size of the round from {text[:60]!r}; write it as in $1.5M, €750k,"
             " 2000000 or 500万人民币"
         )
+
+
+@lru_cache(maxsize=8_192)
+def _asked(text: str) -> Money | None:
+    money = parse_money(text)
+    if not money or not money.is_round:
+        return None
     return Money(money.number, money.currency or implied_currency(text))

@@ -36,6 +36,7 @@ def question_of(request: RecommendRequest | RankQuery) -> Question:
         elif field.is_repeated:
             texts[_ATTRIBUTE_OF[name].name] = value
         elif len(value) <= (limit := _ATTRIBUTE_OF[name].max_length):
+            _ATTRIBUTE_OF[name].check(value)
             texts[_ATTRIBUTE_OF[name].name] = (value,)
         else:
             raise BadInput(f"{name} may have at most {limit:,} characters, not {len(value):,}")
@@ -55,7 +56,9 @@ def fields_of(startup: Startup) -> dict[str, Any]:
     fields: dict[str, Any] = {"committed_investors": startup.committed, "attributes": []}
     for name, texts in startup.texts.items():
         if attribute := BUILT_IN.get(name):
-            fields[attribute.field] = texts if attribute.many else "".join(texts[:1])
+            # A longer text from the data would be refused, and the rest is never looked up.
+            cut = [text[: attribute.max_length] for text in texts]
+            fields[attribute.field] = cut if attribute.many else "".join(cut[:1])
         else:
             fields["attributes"] += [AttributeValue(name=name, value=text) for text in texts]
     return fields

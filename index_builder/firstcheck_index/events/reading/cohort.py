@@ -8,7 +8,6 @@ import polars as pl
 
 from firstcheck_index.attributes.columns import Role
 from firstcheck_index.attributes.definitions import AMOUNT, BUILT_IN, OWN_ROLE
-from firstcheck_index.attributes.sizes import currency_of
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.companies import open_companies
@@ -104,7 +103,6 @@ def read_cohort(
         raise BadInput(f"{sheet.name} line {line} has {fault}; quote its lists")
 
     rows = traits_of(table).with_columns(**_requests(table))
-    rows = rows.with_columns(_sizable(rows[AMOUNT.role]))
     cohort, row_notes = [], []
     each_row = zip(sheet.lines, rows.to_dicts(), _unread(table, rows), _sums(table), strict=True)
     for line, row, unread, is_sum in each_row:
@@ -151,16 +149,6 @@ def _sums(table: Table) -> pl.Series:
         pattern = _TOTAL if role in COMPANY_ROLES else f"{_TOTAL}|{_FIGURE}"
         signs += [tidy(cells).str.contains(pattern).fill_null(True) for cells in table.raw(role)]
     return pl.select(pl.all_horizontal(signs)).to_series()
-
-
-def _sizable(amounts: pl.Series) -> pl.Series:
-    """Without the amounts that a request would be refused for, such as a bare "2"."""
-    for text in amounts.drop_nulls().unique():
-        try:
-            currency_of(text)
-        except BadInput:
-            amounts = amounts.replace(text, None)
-    return amounts
 
 
 def _member(row: Mapping[str, Any], options: ReadOptions, line: int) -> Member:
