@@ -85,7 +85,7 @@ def test_kubernetes(program, start, redis, deals, tmp_path):
 
     def launch(pod):
         [container] = pod["containers"]
-        assert container["image"] == "firstcheck:0.2.0" and pod["securityContext"]["runAsNonRoot"]
+        assert container["image"] == "firstcheck:0.3.0" and pod["securityContext"]["runAsNonRoot"]
         variables = {}
         for source in container["envFrom"]:
             if "secretRef" in source:

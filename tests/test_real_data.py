@@ -33,17 +33,23 @@ def test_benchmark_figures(shared, table):
 
 
 @pytest.mark.parametrize("name", AS_SAVED)
-def test_files_as_saved(shared, redis, name):
+def test_files_as_saved(shared, name):
     path = shared / "as-saved" / name
     found = run_json("inspect", path)
     for key, value in json.loads((shared / "as-saved/expected.json").read_text())[name].items():
         slack = 0.1 if key == "tags" or name == "india.csv" else 0.03
         assert found[key] == (value if "date" in key else pytest.approx(value, rel=slack)), key
-    assert (
-        run_json("build", path, "--redis", redis.url, "--model=blend")["events"] == found["events"]
-    )
-    answer = run_json("recommend", "--events", path, "--tag", found["top_tags"][0])
-    assert len(answer["investors"]) == 10 and not answer["unknown_tags"]
+
+
+@pytest.mark.parametrize("name", [*AS_SAVED, "germany"])
+def test_each_export_is_built_served_and_explained(shared, redis, scorer, name):
+    built = run_json("build", shared / "as-saved" / name, "--redis", redis.url, "--model=blend")
+    client = scorer(redis.url).client()
+    assert client.get_index().events == built["events"]
+    tag = client.list_tags().tags[0].name
+    answer = client.recommend(pitch=f"We are a young {tag} company", explain=True)
+    assert tag in answer.inferred_tags and len(answer.investors) == 10
+    assert all(investor.reasons and investor.facts.deals for investor in answer.investors)
 
 
 @pytest.mark.parametrize("table", ["as-saved/us-series-ab.csv"])

@@ -1,5 +1,6 @@
 """`firstcheck serve`."""
 
+import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -81,6 +82,8 @@ def serve(
     services = services or ["scorer"]
     if http_port is not None and "scorer" not in services:
         raise BadInput("--http-port serves the scorer; add --service scorer")
+    if workers > 1 and not hasattr(socket, "SO_REUSEPORT"):
+        raise BadInput("--workers needs SO_REUSEPORT, which this system lacks; run one worker")
     tokens = tuple(filter(None, map(str.strip, security.token.split(","))))
     tls = (security.tls_cert, security.tls_key, security.tls_client_ca)
     callers = (tokens, security.allow_unauthenticated, tuple(security.cors_origin))

@@ -1,6 +1,7 @@
 """What a platform needs around the methods: OpenAPI, health, CORS, reflection and the CSV."""
 
 import json
+import urllib.request
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -129,3 +130,14 @@ def test_reflection(server, version):
         )
         [reply] = ask(iter([ServerReflectionRequest(list_services="")]), timeout=30)
     assert SCORER.full_name in [service.name for service in reply.list_services_response.service]
+
+
+def test_the_page_has_its_own_media_types(start, deals, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import mimetypes\nmimetypes.add_type('text/plain', '.js')"
+    )
+    daemon = start("serve", deals, "--port=0", "--http-port=0", env={"PYTHONPATH": str(tmp_path)})
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for path, kind in {"": "html", "page.js": "javascript", "style.css": "css"}.items():
+        with opener.open(daemon.wait_for("listening")["http"] + path) as reply:
+            assert reply.headers.get_content_type() == f"text/{kind}"

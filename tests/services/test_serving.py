@@ -178,3 +178,9 @@ def test_redis_with_tls_and_a_password(start_redis, start, deals, pem):
     )
     said += [error_of("index", "list", "--redis", bad) for bad in (wrong, *broken)]
     assert "password" in said[0] and "hunter" not in "".join(said + daemon.lines)
+
+
+def test_workers_are_refused_where_ports_cannot_be_shared(deals, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import socket\ndel socket.SO_REUSEPORT")
+    line = error_of("serve", deals, "--workers", 2, env={"PYTHONPATH": str(tmp_path)})
+    assert "--workers needs SO_REUSEPORT" in line

@@ -44,6 +44,8 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+"""The system's own table may call a script plain text, which a browser then refuses to run."""
 _HTTP_STATUS = {
     StatusCode.INVALID_ARGUMENT: 400,
     StatusCode.FAILED_PRECONDITION: 400,
@@ -171,8 +173,10 @@ def _json(encoded: str, status: int) -> Response:
 
 
 def _file(path: Path) -> Callable[[Request], Awaitable[Response]]:
+    media_type = _MEDIA_TYPES.get(path.suffix, "text/plain")
+
     async def send(request: Request) -> Response:
-        return FileResponse(path, headers=_HEADERS)
+        return FileResponse(path, headers=_HEADERS, media_type=media_type)
 
     return send
 
