@@ -3,7 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [builder.yaml, scorer.yaml, evaluation.yaml]
 images:
-  - {name: firstcheck, newName: firstcheck, newTag: 0.2.0}
+  - {name: firstcheck, newName: firstcheck, newTag: 0.3.0}
 configMapGenerator:
   - name: firstcheck
     literals: [FIRSTCHECK_HOST=0.0.0.0, FIRSTCHECK_PORT=50051, FIRSTCHECK_METRICS_PORT=9090]
