@@ -44,6 +44,7 @@ READINGS = {
     "cb-insights.csv": (3, {"stage": {"seed", "series-b"}}),
     "keyed-by-company.json": (4, {"company": {"Zorbly", "Quenta", "Mivo"}}),
     "prose-cells.csv": (3, {"investor": THREE}),
+    "tiny-amount.csv": (20, {}),
 }
 REFUSALS = {
     "links-only.csv": "has no company column",

@@ -67,7 +67,7 @@ def _polynomials(chain: Chain, start: Floats) -> Iterator[tuple[Floats, Floats]]
         if trips + 1 < REACHES:
             lefts = [chain.left_to_middle @ (chain.middle_to_left @ middle) for middle in middles]
             backs = [chain.right_to_middle @ right for right in rights]
-            middles = [backs[0], *map(np.add, backs[1:], lefts, strict=True), lefts[-1]]
+            middles = [backs[0], *map(np.add, backs[1:], lefts[:-1], strict=True), lefts[-1]]
 
 
 def _ranks(weights: Floats, coefficients: Floats, investor: int) -> Floats:
