@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks import peer
 from firstcheck_index.arrays import Floats
 from firstcheck_index.attributes.definitions import AMOUNT, PITCH
-from firstcheck_index.attributes.sizes import money_of
+from firstcheck_index.attributes.money.sizes import money_of
 from firstcheck_index.evaluation import scenarios
 from firstcheck_index.evaluation.metrics import tag_guessing
 from firstcheck_index.evaluation.replay import place

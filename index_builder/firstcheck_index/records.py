@@ -7,7 +7,7 @@ import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, largest, links_from
 from firstcheck_index.attributes.definitions import AMOUNT
-from firstcheck_index.attributes.sizes import money_of
+from firstcheck_index.attributes.money.sizes import money_of
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.portfolios import Portfolios
 

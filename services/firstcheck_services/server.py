@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from google.protobuf.descriptor import ServiceDescriptor
 
 from firstcheck.v1 import evaluation_pb2, scorer_pb2
+from firstcheck_index.attributes.money.sizes import check_amount
 from firstcheck_index.attributes.places import gazetteer
 from firstcheck_index.errors import Unavailable
 from firstcheck_index.events.table import Events
@@ -69,6 +70,7 @@ def serving(plan: Plan, load: Load | None = None) -> Iterator[dict[str, str]]:
             versions = FixedIndex(index, cache, warm=True)
     if plan.scorer:
         gazetteer.load()
+        check_amount("$1M")  # Its tables load now, and not during a call.
         services.append((SCORER, scorer := Scorer(versions)))
     if plan.evaluation:
         services.append((EVALUATION, evaluator))

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firstcheck_client import CallError
-from firstcheck_index.attributes.amounts import parse_money
+from firstcheck_index.attributes.money.amounts import parse_money
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_services.local import LocalClient
@@ -42,6 +42,42 @@ SPELLINGS = {
     "近千万元": "10000000 CNY",
     "300万日元": "3000000 JPY",
     "3000万新台币": "30000000 TWD",
+    "R$ 500 mil": "500000 BRL",
+    "R$ 3 milhões": "3000000 BRL",
+    "R$ 2,5 mi": "2500000 BRL",
+    "US$ 1,5 milhão": "1500000 USD",
+    "2 mil millones de dólares": "2000000000 USD",
+    "MXN 800 mil": "800000 MXN",
+    "£2 mil": "2000000 GBP",
+    "1,5 M€": "1500000 EUR",
+    "1,250 M€": "1250000 EUR",
+    "800k€": "800000 EUR",
+    "3 millions d'euros": "3000000 EUR",
+    "1,2 Md€": "1200000000 EUR",
+    "2,125 Millionen Euro": "2125000 EUR",
+    "500 TEUR": "500000 EUR",
+    "1,5 milioni di euro": "1500000 EUR",
+    "25 MSEK": "25000000 SEK",
+    "4 mln zł": "4000000 PLN",
+    "50 млн рублей": "50000000 RUB",
+    "Rp 15 miliar": "15000000000 IDR",
+    "20 milyon TL": "20000000 TRY",
+    "KSh 130M": "130000000 KES",
+    "5 million Canadian dollars": "5000000 CAD",
+    "CA$5M": "5000000 CAD",
+    "500萬": "5000000 CNY",
+    "500萬美元": "5000000 USD",
+    "1億5000万円": "150000000 JPY",
+    "約3億円": "300000000 JPY",
+    "1억 5천만원": "150000000 KRW",
+    "十五万": "150000 CNY",
+    "一亿五千万元": "150000000 CNY",
+    "2000-3000万元": "25000000 CNY",
+    "$1500-2000k": "1750000 USD",
+    "$500,000 - 1M": "750000 USD",
+    "$1.5M seed": "1500000 USD",
+    "$12M Series B": "12000000 USD",
+    "€5M (about $5.5M)": "5000000 EUR",
 }
 
 
@@ -51,7 +87,12 @@ def test_an_amount_as_people_write_it(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "a lot", "0", "-5M", "5%", "3亿其他", "100 BTC", "2021-03-04"]
+    "text",
+    [
+        *("", "a lot", "0", "-5M", "5%", "3亿其他", "100 BTC", "2021-03-04", "$500-1M", "$5 mil"),
+        *("€500 mil", "¥300M", "5M kr", "5M pesos", "Rp 50 M", "UGX 5M", "$2M valuation", "M"),
+        *("$5M €3M", "$5M 2021", "两三百万", "5 trillion", "3億"),
+    ],
 )
 def test_what_is_no_amount(text):
     assert parse_money(text) is None
@@ -83,15 +124,40 @@ def amounts(columns, **options):
         ({"Amount (Mio. €)": ["1,5", "1,250"]}, ["1500000 EUR", "1250000 EUR"]),
         ({"amount": ["$2M", "US$2M"], "currency": ["CAD", None]}, ["2000000 CAD", "2000000 USD"]),
         ({"融资金额（万元）": ["500"]}, ["5000000 CNY"]),
-        ({"金额": ["500万", "500万美元", "900000"]}, ["5000000 CNY", "5000000 USD", "900000"]),
+        ({"金额": ["500万", "500万美元", "900000"]}, ["5000000 CNY", "5000000 USD", ""]),
         (
             {"融资金额（万）": ["500", "500"], "币种": ["日元", None]},
             ["5000000 JPY", "5000000 CNY"],
         ),
         (
             {"amount": ["900000"] * 3, "currency": ["GBP", None, "XYZ"]},
-            ["900000 GBP", "900000", ""],
+            ["900000 GBP", "900000 GBP", ""],
         ),
+        ({"Amount (KES)": ["130000000"]}, ["130000000 KES"]),
+        ({"Amount (UGX)": ["130000000", "$2M"]}, ["", "2000000 USD"]),
+        ({"Amount (in doubloons)": ["130000000"]}, [""]),
+        ({"Amount (approx.)": ["1300000"]}, ["1300000"]),
+        ({"Amount ($000)": ["7500"]}, ["7500000 USD"]),
+        ({"Amount (€'000s)": ["7,500"]}, ["7500000 EUR"]),
+        ({"Amount in INR Cr": ["12.5"]}, ["125000000 INR"]),
+        ({"Amount (JPY)": ["¥300M", "$2M"]}, ["300000000 JPY", "2000000 USD"]),
+        (
+            {"Amount": ["¥300M", "5000万"], "Currency": ["JPY"] * 2},
+            ["300000000 JPY", "50000000 JPY"],
+        ),
+        (
+            {
+                "Amount": ["¥300M", "¥30M", "¥3M", "$2M"],
+                "Country": ["Japan", "China", None, "Canada"],
+            },
+            ["300000000 JPY", "30000000 CNY", "", "2000000 USD"],
+        ),
+        ({"Amount": ["500萬元"], "Location": ["Taipei, Taiwan"]}, ["5000000 TWD"]),
+        ({"Amount": ["€500 mil", "€2 millones"]}, ["500000 EUR", "2000000 EUR"]),
+        ({"Amount": ["$5 mil", "$2 million"]}, ["5000000 USD", "2000000 USD"]),
+        ({"Amount": ["Rp 50 M", "Rp 500 juta"]}, ["50000000000 IDR", "500000000 IDR"]),
+        ({"Amount": ["500000", "900000"], "Country": ["Germany", "France"]}, ["", ""]),
+        ({"Amount": ["500000", "900000"], "Country": ["Germany", "USA"]}, ["500000", "900000"]),
         (
             {
                 "Money Raised": ["1000000", "2000000"],
@@ -130,3 +196,13 @@ def test_size_and_currency_choose_among_equally_busy_investors():
     for unclear in ("lots", "1.5"):
         with pytest.raises(CallError, match="cannot tell the size"):
             client.recommend(raising=unclear)
+
+
+def test_the_data_settles_the_sign_of_a_query_or_else_it_is_asked_about():
+    def asked(amount):
+        frame = pl.DataFrame({"investor": ["Alder"], "company": ["Bolt"], "amount": [amount]})
+        return LocalClient(frame).recommend(raising="¥100M")
+
+    assert asked("5億円").understood[0].value == "$800k"
+    assert asked("500万元").understood[0].value == "$15M"
+    assert asked("$2M").unknown_names[0].suggestions == ["100000000 CNY", "100000000 JPY"]

@@ -11,7 +11,7 @@ import pytest
 from grpc import StatusCode
 
 from firstcheck_client import CallError
-from firstcheck_index.attributes.amounts import parse_money
+from firstcheck_index.attributes.money.amounts import parse_money
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_services.local import LocalClient
 from tests.harness import frame_of

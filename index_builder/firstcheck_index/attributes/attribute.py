@@ -31,11 +31,21 @@ type Expansion = tuple[list[str], Sequence[Mapping[int, float]]]
 """The names of the values, and each text's weights by their positions."""
 type Expand = Callable[[Sequence[str], Sequence[int]], Expansion]
 """Is given the texts in the data, and how many events have each."""
-type Finder = Callable[[Vocabulary, Sparse, Ints], Callable[[str], Meaning]]
-"""Is given the values, the text-by-value weights and each text's events, and gives the look-up.
 
-Workers share the look-up, so it must be one that can be pickled.
-"""
+
+class Known(NamedTuple):
+    """What the data has of an attribute, for looking queries up."""
+
+    texts: Sequence[str]
+    deals: Ints
+    """How many events have each text."""
+    values: Vocabulary
+    meanings: Sparse
+    """Text by value: the weight that the text gives the value."""
+
+
+type Finder = Callable[[Known], Callable[[str], Meaning]]
+"""Gives the look-up. Workers share it, so it must be one that can be pickled."""
 
 
 def each_itself(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
@@ -44,7 +54,7 @@ def each_itself(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
 
 def by_name(spell: Callable[[str], str] = str) -> Finder:
     """Looks a text up as it is, and then as `spell` gives it."""
-    return lambda values, meanings, deals: partial(_find_by_name, spell, values)
+    return lambda known: partial(_find_by_name, spell, known.values)
 
 
 def _find_by_name(spell: Callable[[str], str], values: Vocabulary, text: str) -> Meaning:
@@ -67,6 +77,8 @@ class Attribute:
     """How its columns are found in a file, by their roles in `--column ROLE=HEADER`."""
     read: Read | None = None
     """Makes a row's one text from its columns. Without this, cells hold lists of texts."""
+    by_country: bool = False
+    """Whether `read` also gets the widest part of each row's place, as the role "country"."""
     lasting: bool = False
     """Whether it describes the company, so that what one deal says holds for all of them."""
     of_round: bool = False

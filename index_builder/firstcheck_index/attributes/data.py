@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from firstcheck_index.arrays import Ints, Sparse, largest, row_of, used_columns
-from firstcheck_index.attributes.attribute import Attribute, Meaning
+from firstcheck_index.attributes.attribute import Attribute, Known, Meaning
 from firstcheck_index.vocabulary import Vocabulary
 
 
@@ -52,7 +52,8 @@ class AttributeData:
 
     @cached_property
     def finder(self) -> Callable[[str], Meaning]:
-        return self.attribute.finder(self.values, self.meanings, np.bincount(self.said.indices))
+        deals = np.bincount(self.said.indices)
+        return self.attribute.finder(Known(self.texts, deals, self.values, self.meanings))
 
     @cached_property
     def understand(self) -> Callable[[str], Meaning]:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from firstcheck_index.attributes import sizes, stages, words
-from firstcheck_index.attributes.amounts import read_amounts
+from firstcheck_index.attributes import stages, words
 from firstcheck_index.attributes.attribute import Attribute, by_name
 from firstcheck_index.attributes.columns import Role, first_filled
+from firstcheck_index.attributes.money import sizes
+from firstcheck_index.attributes.money.columns import read_amounts
 from firstcheck_index.attributes.places.finding import PlaceFinder
 from firstcheck_index.attributes.places.levels import expand_places
 from firstcheck_index.attributes.places.spelling import read_places
@@ -116,10 +117,12 @@ AMOUNT = Attribute(
         ),
     },
     read=read_amounts,
+    by_country=True,
     of_round=True,
     half_trusted=_FEW_ROUNDS,
     expand=sizes.expand_sizes,
     finder=sizes.size_finder,
+    nearby=sizes.readings_of,
     check=sizes.check_amount,
     phrase="round{s} of {value}",
     ladder=sizes.SIZE_NAMES,
@@ -130,7 +133,7 @@ CURRENCY = replace(
     source=AMOUNT.name,
     expand=sizes.expand_currencies,
     separable=False,
-    finder=by_name(sizes.currency_of),
+    finder=sizes.currency_finder,
     phrase="round{s} in {value}",
 )
 PITCH = Attribute(

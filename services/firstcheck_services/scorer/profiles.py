@@ -7,7 +7,7 @@ from typing import NamedTuple
 from firstcheck.v1.scorer_pb2 import Deal, InvestorFacts
 from firstcheck_index.arrays import row_of
 from firstcheck_index.attributes.definitions import REGION, STAGE, TAG
-from firstcheck_index.attributes.sizes import dollars
+from firstcheck_index.attributes.money.sizes import dollars
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.table import Events
 from firstcheck_index.portfolios import Portfolios

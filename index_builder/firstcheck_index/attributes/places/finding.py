@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firstcheck_index.arrays import Ints, Sparse, row_of
-from firstcheck_index.attributes.attribute import Meaning
+from firstcheck_index.arrays import row_of
+from firstcheck_index.attributes.attribute import Known, Meaning
 from firstcheck_index.attributes.places.gazetteer import codes_of, is_country, overlap
 from firstcheck_index.attributes.places.spelling import parts_of
-from firstcheck_index.vocabulary import Vocabulary, plain_key
+from firstcheck_index.vocabulary import plain_key
 
 
 class PlaceFinder:
-    def __init__(self, values: Vocabulary, meanings: Sparse, deals: Ints) -> None:
+    def __init__(self, known: Known) -> None:
+        _, deals, values, meanings = known
         self._values = values
         self._meanings = meanings
         links = meanings.tocoo()

@@ -4,6 +4,7 @@ import polars as pl
 
 from firstcheck_index.attributes.attribute import Attribute
 from firstcheck_index.attributes.columns import Column, Read, Unclear
+from firstcheck_index.attributes.definitions import REGION
 from firstcheck_index.events.reading.table import Table, clean_values
 
 
@@ -21,7 +22,9 @@ def traits_of(table: Table) -> pl.DataFrame:
     }
     for attribute in table.options.attributes:
         if attribute.read:
-            columns[attribute.role] = _texts(table, attribute, attribute.read)
+            columns[attribute.role] = _texts(
+                table, attribute, attribute.read, columns.get(REGION.role)
+            )
         else:
             # A platform's own values may be anything, such as "Other" or a long title.
             kind = "label" if attribute.lasting else "text"
@@ -29,27 +32,27 @@ def traits_of(table: Table) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _texts(table: Table, attribute: Attribute, read: Read) -> pl.Series:
+def _texts(table: Table, attribute: Attribute, read: Read, places: pl.Series | None) -> pl.Series:
     """Each distinct combination of the attribute's cells is read once."""
     if not table.has(*attribute.columns):
         return table.raw(attribute.role)[0]
+    given = {role: table.raw(role) for role in attribute.columns}
+    if attribute.by_country and places is not None:
+        given["country"] = [places.str.split(", ").list.last()]
     cells = pl.DataFrame(
-        cells.rename(f"{role} {number}")
-        for role in attribute.columns
-        for number, cells in enumerate(table.raw(role))
+        own.rename(f"{role} {number}") for role in given for number, own in enumerate(given[role])
     )
     keys = [name for name in cells.columns if cells[name].count()] or cells.columns
     distinct = cells.unique(keys, maintain_order=True)
+
+    def column(role: str, number: int, header: str) -> Column:
+        clean = clean_values(distinct[f"{role} {number}"], "label").fill_null("").to_list()
+        return Column(header, table.options.units.get(role, header), clean)
+
+    headers = {role: table.headers(role) if role in attribute.columns else [] for role in given}
     columns = {
-        role: [
-            Column(
-                header,
-                table.options.units.get(role, header),
-                clean_values(distinct[f"{role} {number}"], "label").fill_null("").to_list(),
-            )
-            for number, header in enumerate(table.headers(role) or [""])
-        ]
-        for role in attribute.columns
+        role: [column(role, number, header) for number, header in enumerate(own or [""])]
+        for role, own in headers.items()
     }
     try:
         read_texts = read(columns)

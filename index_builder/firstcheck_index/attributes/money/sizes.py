@@ -1,15 +1,15 @@
 """The values of an amount: the two nearest of a ladder of sizes, and its currency."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from math import log
 
-from firstcheck_index.arrays import Ints, Sparse
-from firstcheck_index.attributes.amounts import Money, implied_currency, parse_money
-from firstcheck_index.attributes.attribute import Expansion, Meaning
+from firstcheck_index.attributes.attribute import Expansion, Known, Meaning, by_name
+from firstcheck_index.attributes.money.amounts import Context, Money, parse_money
+from firstcheck_index.attributes.money.words import RATES
 from firstcheck_index.errors import BadInput
-from firstcheck_index.vocabulary import Vocabulary
 
 _LADDER = [digit * 10.0**power for power in range(4, 10) for digit in (1, 2, 5)]
 
@@ -60,13 +60,14 @@ def expand_sizes(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
     return [SIZE_NAMES[step] for step in used], weights
 
 
-def size_finder(values: Vocabulary, meanings: Sparse, deals: Ints) -> Callable[[str], Meaning]:
+def size_finder(known: Known) -> Callable[[str], Meaning]:
     """An amount beyond the data's sizes takes the nearest one."""
-    return partial(_find_size, [_LADDER[SIZE_NAMES.index(name)] for name in values.names])
+    sizes = [_LADDER[SIZE_NAMES.index(name)] for name in known.values.names]
+    return partial(_find_size, sizes, _usual_currency(known))
 
 
-def _find_size(sizes: list[float], text: str) -> Meaning:
-    if not (money := _asked(text)):
+def _find_size(sizes: list[float], local: str, text: str) -> Meaning:
+    if not (money := _asked(text, local)):
         return Meaning({})
     return Meaning(_between(sizes, money.usd) if sizes else {}, dollars(money.usd))
 
@@ -79,21 +80,36 @@ def expand_currencies(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
     return names, [{names.index(it): 1.0} if it in names else {} for it in own]
 
 
-def currency_of(text: str) -> str:
-    return money.currency if (money := _asked(text)) else ""
+def currency_finder(known: Known) -> Callable[[str], Meaning]:
+    return by_name(partial(_currency_of, _usual_currency(known)))(known)
+
+
+def _currency_of(local: str, text: str) -> str:
+    return money.currency if (money := _asked(text, local)) else ""
+
+
+def _usual_currency(known: Known) -> str:
+    """The data's commonest currency, which settles a sign such as "¥" in a query."""
+    deals: Counter[str] = Counter()
+    for text, count in zip(known.texts, known.deals.tolist(), strict=True):
+        deals[text.partition(" ")[2]] += count
+    return max(deals, key=deals.__getitem__, default="")
+
+
+def readings_of(text: str, known: Sequence[str] = ()) -> list[str]:
+    """Each amount that a text may mean, in some market."""
+    return sorted({str(money) for local in RATES if (money := _asked(text, local))})
 
 
 def check_amount(text: str) -> None:
-    if not _asked(text):
+    if not _asked(text, "") and not readings_of(text):
         raise BadInput(
             f"cannot tell the size of the round from {text[:60]!r}; write it as in $1.5M, €750k,"
-            " 2000000 or 500万人民币"
+            " 2000000 or 500万人民币, in a currency that has a rate here"
         )
 
 
 @lru_cache(maxsize=8_192)
-def _asked(text: str) -> Money | None:
-    money = parse_money(text)
-    if not money or not money.is_round:
-        return None
-    return Money(money.number, money.currency or implied_currency(text))
+def _asked(text: str, local: str) -> Money | None:
+    money = parse_money(text, Context(local=local))
+    return money if money and money.is_round else None
