@@ -304,3 +304,18 @@ def test_an_own_attribute_is_split_however_few_cells_are_lists(read):
     rows = "".join(f"A,C{at},W24\n" for at in range(60)) + 'A,D,S24; S25\nA,E,"Ely, 2020/21|X"\n'
     events = read("investor,company,batch\n" + rows, columns={"attribute.batch": "batch"}).events
     assert events.attributes["batch"].values.names == ["Ely, 2020/21", "S24", "S25", "W24", "X"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Société Émeraude", "cp1252"),
+        ("青松资本", "gbk"),
+        ("カエデキャピタル", "cp932"),
+        ("Фонд Ольха", "cp1251"),
+    ],
+)
+def test_foreign_names_may_come_late(read, name, encoding):
+    early = "".join(f"Alder Peak,Company {number}\n" for number in range(5_000))
+    reading = read(f"investor,company\n{early}{name},Bolt\n{name},Dune\n".encode(encoding))
+    assert name in reading.events.investors.names

@@ -135,4 +135,4 @@ def _from_parts(year: str, month: str, day: str) -> date:
     if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:
         raise ValueError(year)
     full = int(year) if len(year) == 4 else int(year) + (1900 if int(year) >= 69 else 2000)
-    return date(full, int(month), int(day))
+    return date(full, int(month) or 1, int(day) or 1)

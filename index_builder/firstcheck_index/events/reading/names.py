@@ -7,7 +7,7 @@ import polars as pl
 
 _NOTHING = (
     r"[\W_]*|#?n/?a|n\.a\.?|nan|nat|null|none|nil|tb[ad]|unknown|not (available|applicable|known)"
-    r"|#(ref!|value!|name\?)|\\n|无|暂无|不详|未知|不明确?"
+    r"|#(div/0!|ref!|value!|name\?|num!|null!|spill!|calc!|error!)|\\n|无|暂无|不详|未知|不明确?"
 )
 _WITHHELD = (
     r".*(\bun-? ?dis?closed|\b(not|non)[- ]?disclosed|\bunnamed).*"

@@ -98,7 +98,8 @@ def _clean_deals(tables: Sorted, merger: Merger) -> tuple[pl.DataFrame, list[Ski
     if not any(part.height for part in parts):
         first, *others = (table.sheet.name for table in tables.deals)
         fault = "names no investor in any row" if parts else "has a header but no rows"
-        raise BadInput(f"{first} {fault}" + ", and no other file has a deal" * bool(others))
+        fault += ", and no other file has a deal" * bool(others)
+        raise BadInput("; it ".join([f"{first} {fault}", *tables.deals[0].sheet.notes]))
 
     deals = merger.merged(pl.concat(parts, how="diagonal"))
     for companies in tables.companies:

@@ -44,6 +44,8 @@ class Sheet:
     """The first cells of each other column, by header."""
     broken: dict[int, str] = field(default_factory=dict)
     """Why a row's cells cannot be trusted, by line."""
+    notes: Sequence[str] = ()
+    """What could not be read, as the end of a sentence that starts with its name."""
     encoding: str | None = None
     file: tuple[str, str] | None = None
     """The file's name without folders, and the SHA-256 of its unpacked content."""
@@ -118,6 +120,7 @@ def sheet_of_batches(
         check_size(name, size)
     texts = pl.exclude("line")
     cells = pl.concat(parts, rechunk=True).with_columns(_null_if_blank(texts))
+    cells = cells.with_columns(map(_unwrapped, cells.get_columns()[1:]))
     if header:
         cells = cells.filter(pl.any_horizontal(texts.is_not_null()))
     others = {
@@ -127,6 +130,15 @@ def sheet_of_batches(
     return Sheet(
         name, format, [h.strip() for h in header], cells.drop("line"), cells["line"], others
     )
+
+
+def _unwrapped(cells: pl.Series) -> pl.Series:
+    """Without what exports put around a text: Excel's ="007", and Notion's and Markdown's links."""
+    if not cells.str.contains_any(['="', "(http"]).any():
+        return cells
+    cells = cells.str.replace(r'(?s)^\s*="(.*)"\s*$', "${1}")
+    cells = cells.str.replace_all(r"\[([^\[\]]+)\]\(https?://[^\s()]*\)", "${1}")
+    return cells.str.replace_all(r"(\S) ?\(https?://[^\s()]*\)", "${1}").replace("", None)
 
 
 def _null_if_blank(text: pl.Expr) -> pl.Expr:

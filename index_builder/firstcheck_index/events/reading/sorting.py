@@ -89,7 +89,7 @@ def _is_side_file(source: Source, options: ReadOptions) -> bool:
 def _lack(table: Table) -> str:
     """Why a table holds no deals, or "" if it does."""
     if not table.sheet.header and not table.sheet.glimpses:
-        return f"{table.sheet.name} has no records"
+        return f"{table.sheet.name} {''.join(table.sheet.notes) or 'has no records'}"
     if not table.has(*BACKER_ROLES):
         return table.lacks("investor")
     if not table.has(*COMPANY_ROLES):

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -25,12 +26,8 @@ from firstcheck_index.events.reading.sheets import RoleOf, Sheet, check_rows, ch
 
 type Source = str | os.PathLike[str] | pl.DataFrame | PandasFrame
 
-# Those that spreadsheets save in. Among all that exist, a short file often fits a rare one best.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
-    *("gb18030", "big5", "cp932", "euc-jp", "cp949", "cp874", "koi8-r"),
-    *(f"cp{number}" for number in range(1250, 1258)),
-)
+_NOT_ASCII_LINE = re.compile(rb"(?<![^\r\n])[^\r\n\0\x80-\xff]*+[\0\x80-\xff][^\r\n]*[\r\n]*")
+_IN_SPREADSHEETS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
 # Hidden files, Excel's locks, job markers, unfinished downloads and documentation.
 _NO_DATA = re.compile(r"(?i)\..*|~\$.*|_SUCCESS|.*(\.tmp|\.part|\.crdownload|\.md|~)|readme.*")
 # JSON below a comment is still no CSV, and is better refused as JSON.
@@ -120,19 +117,16 @@ def _parse(name: str, data: bytes, encoding: str | None, role_of: RoleOf) -> lis
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         return read_xls(name, data, role_of)
     encoding = encoding or _encoding_of(name, data)
-    try:
-        text = _text_of(data, encoding)
-        start = text.read(10_000)
-        text.seek(0)
-        if not start.strip():
-            raise BadInput(f"{name} is empty")
-        if _JSON_START.match(start):
-            found = read_json(name, text.read(), role_of)
-        else:
-            check_rows(name, max(data.count(b"\n"), data.count(b"\r")) - 1)
-            found = [read_delimited(name, text, role_of)]
-    except (UnicodeError, LookupError) as error:
-        raise BadInput(f"cannot read {name} as {encoding}: {error}; check --encoding") from None
+    text = _text_of(name, data, encoding)
+    start = text.read(10_000)
+    text.seek(0)
+    if not start.strip():
+        raise BadInput(f"{name} is empty")
+    if _JSON_START.match(start):
+        found = read_json(name, text.read(), role_of)
+    else:
+        check_rows(name, max(data.count(b"\n"), data.count(b"\r")) - 1)
+        found = [read_delimited(name, text, role_of)]
     return [replace(sheet, encoding=encoding) for sheet in found]
 
 
@@ -140,37 +134,32 @@ def read_lines(path: Path) -> list[str]:
     """The lines of a text file."""
     with refusing(str(path)):
         data = _bytes_of(path.expanduser())
-        return list(_text_of(data, _encoding_of(str(path), data)))
+        return list(_text_of(str(path), data, _encoding_of(str(path), data)))
 
 
-def _text_of(data: bytes, encoding: str) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data.removeprefix(codecs.BOM_UTF8)), encoding)
+def _text_of(name: str, data: bytes, encoding: str) -> io.TextIOWrapper:
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        data.decode(encoding)
+    except LookupError:
+        raise BadInput(f"--encoding takes a name such as cp1252, not {encoding[:40]!r}") from None
+    except UnicodeDecodeError as error:
+        raise BadInput(
+            f"{name} line {len(data[: error.start + 1].splitlines())}: the byte"
+            f" 0x{data[error.start]:02x} is not {encoding}; mend it, or give another --encoding"
+        ) from None
+    return io.TextIOWrapper(io.BytesIO(data), encoding)
 
 
 def _encoding_of(name: str, data: bytes) -> str:
-    detected = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
-    if not (encoding := detected["encoding"]):
+    """chardet scores only the start of what it is given, so it gets the lines that tell."""
+    lines = b"".join(line[0] for line in islice(_NOT_ASCII_LINE.finditer(data), 20_000))
+    found = chardet.detect(
+        lines, encoding_era=_IN_SPREADSHEETS, exclude_encodings=["mac-latin2"], prefer_superset=True
+    )
+    if not found["encoding"]:
         raise BadInput(f"{name} is a binary file, not a CSV, Excel, Parquet or JSON table")
-    if not encoding.lower().startswith(("ascii", "utf-16", "utf-32")):
-        _refuse_damaged_utf8(name, data, encoding)
-    return encoding
-
-
-def _refuse_damaged_utf8(name: str, data: bytes, detected: str) -> None:
-    """One foreign byte makes UTF-8 look like a code page, which would garble every accent.
-
-    Chinese encodings form valid UTF-8 by chance now and then, but a code page hardly ever does.
-    """
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        valid = data.decode(errors="ignore")
-        accented = len(valid) - len(valid.encode("ascii", errors="ignore"))
-        foreign = len(data) - len(valid.encode())
-        code_page = len(data.decode(detected, errors="replace")) == len(data)
-        if accented * (20 if code_page else 1) >= foreign or detected.lower().startswith("utf"):
-            line = len(data[: error.start + 1].splitlines())
-            raise BadInput(
-                f"{name} line {line}: the byte 0x{data[error.start]:02x} is not UTF-8, as other"
-                " text in the file is; mend it, or give --encoding"
-            ) from None
+    # One foreign byte makes UTF-8 look like a code page, which would garble every accent.
+    valid = lines.decode(errors="ignore")
+    accented = len(valid.encode()) - len(valid.encode("ascii", errors="ignore"))
+    return "utf-8" if accented >= len(lines) - len(valid.encode()) > 0 else found["encoding"]

@@ -149,7 +149,13 @@ def open_tables(source: Source, options: ReadOptions, role_set: RoleSet = FUNDIN
     _check(options, [*role_set.roles])
     sheets = read_sheets(source, options.encoding, role_finder(options.columns, role_set))
     return [
-        Table(sheet, choose_columns(sheet, options.columns, role_set), options, role_set)
+        Table(
+            sheet,
+            choose_columns(sheet, options.columns, role_set),
+            options,
+            role_set,
+            notes=[f"{sheet.name} {note}" for note in sheet.notes],
+        )
         for sheet in sheets
     ]
 

@@ -59,12 +59,14 @@ def read_delimited(name: str, text: TextIO, role_of: RoleOf) -> Sheet:
 
 
 def _swallows_rows(row: list[str], width: int, boundary: re.Pattern[str]) -> bool:
-    """Whether a cell of several lines hides about as many cell boundaries as its lines would have
-    as rows, or hides some that its own row lacks.
-    """
-    for cell in row:
-        if breaks := len(re.findall("\n+", cell)):
-            hidden = len(boundary.findall(cell))
-            if hidden >= (width - 1) * max(1, breaks / 2) or (hidden and len(row) != width):
+    """Whether a cell of several lines hides the cell boundaries that those would have as rows."""
+    for at, cell in enumerate(row):
+        if "\n" in cell:
+            first, *middle, last = (len(boundary.findall(line)) for line in re.split("\n+", cell))
+            if len(row) != width and (first or last or any(middle)):
+                return True
+            if middle and 2 * sum(hidden >= width - 1 for hidden in middle) > len(middle):
+                return True
+            if not middle and first >= width - 1 - at and last >= at:
                 return True
     return False
