@@ -9,6 +9,7 @@ from firstcheck_index.events.frame import from_frame
 from firstcheck_index.events.synthetic import synthetic_market
 from tests.harness import SHARED, Daemon, Redis, write_csv
 
+pytest.register_assert_rewrite("tests.recount")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

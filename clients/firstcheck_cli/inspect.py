@@ -13,6 +13,7 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.spreadsheets import guarded
 
 if TYPE_CHECKING:
+    from firstcheck_index.events.reading.reader import Understood
     from firstcheck_index.events.table import Events
 
 _TOP = 10
@@ -61,9 +62,7 @@ def inspect(
         return
     for sheet in reading.sheets:
         say(", ".join(filter(None, (sheet.name, sheet.format, sheet.encoding))))
-        splits = {header: by for header, by in sheet.separators.items() if by != "none"}
-        columns = [(role, header, splits.get(header, "")) for role, header in sheet.columns.items()]
-        print_table(("Role", "Column", "Split at"), columns)
+        _print_columns(sheet)
         say()
     say(f"{reading.rows:,} rows gave {describe(events)}")
     for kind, names in tops.items():
@@ -77,6 +76,22 @@ def inspect(
             say(f"  line {line}: {text}")
     for text in reading.notes:
         note(text)
+
+
+def _print_columns(sheet: Understood) -> None:
+    rows: list[tuple[str, ...]] = []
+    for role, header in sheet.columns.items():
+        counted = [cells for cells in sheet.cells if cells.role == role]
+        rows += [] if counted else [(role, header, "", "", "", "", "")]
+        for cells in counted:
+            counts = (
+                f"{count:,}" for count in (cells.filled, cells.understood, cells.placeholders)
+            )
+            unread = ", ".join(f"{cell.text!r} ({cell.count:,})" for cell in cells.commonest_unread)
+            split = sheet.separators.get(cells.column, "").replace("none", "")
+            rows.append((role, cells.column, split, *counts, unread))
+    header_row = ("Role", "Column", "Split at", ">Filled", ">Understood", ">Placeholders")
+    print_table((*header_row, "Commonest not understood"), rows)
 
 
 def _write_draft(events: Events, path: Path) -> None:

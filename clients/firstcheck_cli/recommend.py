@@ -202,8 +202,15 @@ def investor(
     }
     shortlist.print_details(details)
     say()
-    deals = [(d.date, d.company, d.stage, "; ".join(d.tags)) for d in response.portfolio]
-    print_table(("Date", "Company", "Stage", "Tags"), deals)
+    led = {True: "yes", False: "no"}
+    deals = [
+        (
+            *(deal.date, deal.company, deal.stage, deal.amount),
+            *(led[deal.led] if deal.HasField("led") else "", deal.region, "; ".join(deal.tags)),
+        )
+        for deal in response.portfolio
+    ]
+    print_table(("Date", "Company", "Stage", ">Round", "Led", "Place", "Tags"), deals)
 
 
 def tags(

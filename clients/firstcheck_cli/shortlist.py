@@ -36,7 +36,7 @@ def print_shortlist(response: RecommendResponse) -> None:
 
 def fact_lines(facts: InvestorFacts) -> dict[str, str]:
     about = (
-        facts.type,
+        *facts.types,
         facts.city,
         facts.country,
         facts.website,

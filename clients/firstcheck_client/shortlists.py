@@ -40,7 +40,7 @@ def _day(text: str) -> datetime | None:
 
 
 _ABOUT: dict[str, Callable[[RankedInvestor], object]] = {
-    "type": lambda it: it.facts.type,
+    "type": lambda it: ", ".join(it.facts.types),
     "website": lambda it: it.facts.website,
     "why": lambda it: "".join(f"{reason}. " for reason in it.reasons).strip(),
     "warning": lambda it: it.warning,
@@ -49,7 +49,7 @@ _ABOUT: dict[str, Callable[[RankedInvestor], object]] = {
     "last_deal_date": lambda it: _day(it.facts.last_deal_date),
     "similar_companies": similar_text,
     "deals": lambda it: it.facts.deals,
-    "recent_deals": lambda it: it.facts.recent_deals,
+    "recent_deals": lambda it: it.facts.recent_deals if it.facts.last_deal_date else None,
 }
 _IDS = ("startup_id", "investor_id")
 _COLUMNS = ("startup", "rank", "investor", "score", *_ABOUT, "understood", "notes", *_IDS)

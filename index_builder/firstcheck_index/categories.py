@@ -1,5 +1,6 @@
 """A fact about investors that has few values, such as their type."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,16 +12,18 @@ from firstcheck_index.vocabulary import Vocabulary
 
 
 class Category:
-    def __init__(self, texts: Sequence[str], spell: Callable[[str], str]) -> None:
+    def __init__(self, texts: Sequence[Sequence[str]], spell: Callable[[str], str]) -> None:
         """`texts` has each investor's. `spell` gives another way to look a query's text up."""
-        names, self._value, sizes = np.unique(
-            np.array(texts, object), return_inverse=True, return_counts=True
-        )
-        self._order = np.array([at for at in np.argsort(-sizes, kind="stable") if names[at]], int)
-        self._spell = spell
-        self.values = Vocabulary(names[self._order].tolist())
+        holders = defaultdict(list)
+        for investor, own in enumerate(texts):
+            for text in own:
+                holders[text].append(investor)
+        self.values = Vocabulary(sorted(holders, key=lambda text: (-len(holders[text]), text)))
         """Commonest first."""
-        self.sizes: Ints = sizes[self._order]
+        self._holders = [np.array(holders[text]) for text in self.values.names]
+        self.sizes: Ints = np.array([*map(len, self._holders)], int)
+        self.is_unknown: Mask = np.array([not own for own in texts], bool)
+        self._spell = spell
 
     def positions(self, kind: str, texts: Sequence[str], unknown: list[Unknown]) -> tuple[int, ...]:
         """The values that some texts name. It is an error if they name none."""
@@ -37,4 +40,7 @@ class Category:
         return tuple(sorted({at for positions in found.values() for at in positions}))
 
     def mask(self, positions: Sequence[int]) -> Mask:
-        return np.isin(self._value, self._order[list(positions)])
+        """The investors who have any of some values."""
+        has = np.zeros_like(self.is_unknown)
+        has[np.concatenate([self._holders[position] for position in positions])] = True
+        return has

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
-from firstcheck_index.vocabulary import Vocabulary, fold
+from firstcheck_index.vocabulary import Vocabulary, fold, name_key
+
+DERIVED = "name:"
 
 
 def derived_id(name: str) -> str:
@@ -14,7 +16,7 @@ def derived_id(name: str) -> str:
     >>> derived_id("Alder  Ventures")
     'name:alderventures'
     """
-    return f"name:{fold(name)}"
+    return DERIVED + fold(name)
 
 
 class Entities(Vocabulary):
@@ -22,6 +24,8 @@ class Entities(Vocabulary):
 
     `facts` has a text for each entity under the fact's name, and an empty one where it is unknown.
     """
+
+    _key = staticmethod(name_key)
 
     def __init__(
         self,
@@ -41,11 +45,20 @@ class Entities(Vocabulary):
         """The entity with this id, or else all with this name, or else that of "Name [id]"."""
         if (position := self.by_id.get(name)) is not None:
             return (position,)
-        if named := self.spelled(name):
+        # An id may have been derived from another of the name's spellings.
+        if named := self.spelled(name.removeprefix(DERIVED)):
             return named
         # A name and an id may both have brackets of their own.
         ids = (name[at.end() :].removesuffix("]") for at in islice(re.finditer(r" \[", name), 9))
-        return [self.by_id[own_id] for own_id in ids if own_id in self.by_id][:1]
+        known = (own_id for own_id in ids if own_id in self.by_id or own_id.startswith(DERIVED))
+        return next(map(self.matches, known), ())
+
+    def spelled(self, name: str) -> Sequence[int]:
+        """Accents and apostrophes count only where they tell two entities apart."""
+        found = super().spelled(name)
+        if len(found) < 2:
+            return found
+        return [at for at in found if fold(self.names[at]) == fold(name)] or found
 
     def reference(self, position: int) -> str:
         name = self.names[position]

@@ -7,6 +7,7 @@ import numpy as np
 from firstcheck_index.arrays import Ints, Sparse, counts, row_of
 from firstcheck_index.attributes.places.gazetteer import country_named, name_of
 from firstcheck_index.categories import Category
+from firstcheck_index.events.facts import types_in
 from firstcheck_index.events.table import Events
 
 
@@ -15,6 +16,8 @@ class Portfolios:
         self.events = events
         self.deals = np.bincount(events.investor)
         self.rounds_led = np.bincount(events.investor[events.led], minlength=len(self.deals))
+        self.names_lead = (np.bincount(events.round, events.led) > 0)[events.round]
+        """Whether each event's round is known to have a lead."""
         self.has_leads = bool(events.led.any())
         self._ends = self.deals.cumsum()
         self._by_investor = events.investor_event().indices
@@ -24,8 +27,10 @@ class Portfolios:
         )
         self.tag_sizes = np.bincount(events.company_tag.indices, minlength=len(events.tags))
         facts = events.investors.facts
-        self.types = Category(facts.get("type", ()), _singular)
-        self.countries = Category(facts.get("country", ()), _country)
+        self.types = Category([types_in(text) for text in facts.get("type", ())], _singular)
+        self.countries = Category(
+            [[text] if text else [] for text in facts.get("country", ())], _country
+        )
         self.inactive = np.flatnonzero(np.array(facts.get("active", ()), object) == "no")
 
     def complete(self) -> None:

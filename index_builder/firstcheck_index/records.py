@@ -1,12 +1,13 @@
 """One investor's record: plain counts of its events, which a founder can check."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from firstcheck_index.arrays import Floats, Ints, largest, links_from
-from firstcheck_index.attributes.definitions import AMOUNT
+from firstcheck_index.arrays import Floats, Ints, largest, links_from, row_of
+from firstcheck_index.attributes.definitions import AMOUNT, REGION
 from firstcheck_index.attributes.money.sizes import money_of
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.portfolios import Portfolios
@@ -77,8 +78,12 @@ class Record:
     @property
     def recent_deals(self) -> int:
         """Deals in the last twelve months of the data."""
-        since = max(self._events.now - 365, UNDATED)
-        return int((self._events.day[self.deals] > since).sum())
+        return int((self._events.day[self.deals] >= self._events.last_year).sum())
+
+    @property
+    def rounds_with_lead(self) -> int:
+        """Its rounds whose lead is known, whoever that was."""
+        return int(self._portfolios.names_lead[self.deals].sum())
 
     @property
     def usual_round(self) -> tuple[float, float] | None:
@@ -105,6 +110,29 @@ class Record:
         """The values that most of its deals have, or for a lasting attribute, of its companies."""
         values = self._events.attributes[attribute].values
         return [values[value] for value in self._grouped(attribute).commonest(limit)]
+
+    def usual_places(self, limit: int) -> list[str]:
+        """The places that most of its deals name as their narrowest. None lies in another."""
+        data = self._events.attributes[REGION.name]
+        texts, deals = np.unique(links_from(data.said, self.deals)[1], return_counts=True)
+        places: Counter[int] = Counter()
+        levels: dict[int, list[int]] = {}
+        for text, count in zip(texts.tolist(), deals.tolist(), strict=True):
+            own = row_of(data.meanings, text).tolist()  # The widest comes first.
+            places[own[-1]] += count
+            levels[own[-1]] = own
+        chosen: list[int] = []
+        for place in sorted(places, key=lambda place: (-places[place], place)):
+            if not any(place in levels[other] or other in levels[place] for other in chosen):
+                chosen.append(place)
+            if len(chosen) == limit:
+                break
+        return [data.values[place] for place in chosen]
+
+    def known(self, attribute: str) -> int:
+        """How many of its deals say anything of an attribute that a deal has one text of."""
+        starts = self._events.attributes[attribute].said.indptr
+        return int((starts[self.deals + 1] > starts[self.deals]).sum())
 
     def _grouped(self, attribute: str) -> _Groups:
         """Its companies by the values of a lasting attribute, and its deals by any other's."""

@@ -1,6 +1,6 @@
 """A startup as someone describes it, and the same startup in an index's positions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,6 +42,8 @@ class Query:
     unknown: list[Unknown]
     committed: Sequence[int] = ()
     pitch: Pitch | None = None
+    inferred: Collection[int] = ()
+    """The sectors that come from the pitch alone."""
 
     @property
     def tags(self) -> list[int]:
@@ -78,6 +80,7 @@ def _add_pitch(events: Events, startup: Startup, query: Query) -> None:
     given = query.values.get(events.sector, {})
     scale = BESIDE_TAGS if given else 1
     inferred = {tag: scale * weight for tag, weight in query.pitch.tags.items()}
+    query.inferred = inferred.keys() - given.keys()
     query.values[events.sector] = dict(sorted({**inferred, **given}.items()))
 
 

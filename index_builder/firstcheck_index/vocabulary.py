@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-_ACCENT = re.compile("[\u0300-\u036f'’]")
+_ACCENT = re.compile("[\u0300-\u036f'’‘ʼ`]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "ı": "i", "đ": "d", "æ": "ae", "œ": "oe"})
 # The range holds the vowel signs of Indic scripts and Thai, which `\w` lacks.
 _PUNCTUATION = re.compile("[^\\w+#\n\u0900-\u0e7f\u3099\u309a]+|_+")
@@ -24,8 +24,17 @@ def fold(name: str) -> str:
 def unaccented(text: str) -> str:
     """A text in lower case, without accents or apostrophes."""
     if text.isascii():
-        return text.lower().replace("'", "")
+        return text.lower().replace("'", "").replace("`", "")
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKED)
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one investor or company share: a folded name without its accents.
+
+    >>> name_key("Marn’s Émeraude") == name_key("Marn's Emeraude")
+    True
+    """
+    return unaccented(fold(name))
 
 
 def spaced_key(text: str) -> str:
@@ -55,6 +64,8 @@ def short_forms(name: str) -> list[str]:
 class Vocabulary:
     """Names, each at a fixed position."""
 
+    _key = staticmethod(fold)
+
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
 
@@ -66,7 +77,7 @@ class Vocabulary:
 
     @cached_property
     def _by_fold(self) -> dict[str, tuple[int, ...]]:
-        return _positions(enumerate(map(fold, self.names)))
+        return _positions(enumerate(map(self._key, self.names)))
 
     @cached_property
     def _by_plain_key(self) -> dict[str, tuple[int, ...]]:
@@ -80,7 +91,7 @@ class Vocabulary:
 
     def spelled(self, name: str) -> Sequence[int]:
         """The positions that have a name, whatever its letter case and spacing."""
-        return self._by_fold.get(fold(name), ())
+        return self._by_fold.get(self._key(name), ())
 
     def matches(self, name: str) -> Sequence[int]:
         """The positions that a name stands for, also with other accents, or as a short form."""
@@ -97,7 +108,7 @@ class Vocabulary:
 
     def starting_with(self, prefix: str) -> list[int]:
         """The positions of the names with a prefix."""
-        start = fold(prefix)
+        start = self._key(prefix)
         return [at for key, found in self._by_fold.items() if key.startswith(start) for at in found]
 
 

@@ -133,6 +133,7 @@ def amounts(columns, **options):
             {"amount": ["900000"] * 3, "currency": ["GBP", None, "XYZ"]},
             ["900000 GBP", "900000 GBP", ""],
         ),
+        ({"Amount": ["$500,000", "1,5 M€"]}, ["500000 USD", "1500000 EUR"]),
         ({"Amount (KES)": ["130000000"]}, ["130000000 KES"]),
         ({"Amount (UGX)": ["130000000", "$2M"]}, ["", "2000000 USD"]),
         ({"Amount (in doubloons)": ["130000000"]}, [""]),

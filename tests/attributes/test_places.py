@@ -95,7 +95,7 @@ def test_a_stray_row_makes_no_place_ambiguous():
         ({"city": ["Lyon"], "state_code": ["B9"], "country_code": ["FRA"]}, ["Lyon, France"]),
         (
             {"hq": ["Irvine, CA", "Ely, UK"]},
-            ["Ely, United Kingdom", "Irvine, California, United States"],
+            ["Ely, United Kingdom", "Irvine, CA"],
         ),
         (
             {"hq": ["Irvine, CA", "Waco, TX"]},
@@ -109,8 +109,41 @@ def test_a_stray_row_makes_no_place_ambiguous():
             {"city": ["Napa"], "region": ["SF Bay"], "state": ["CA"]},
             ["Napa, SF Bay, California, United States"],
         ),
+        ({"hq": ["Bonn, DE"]}, ["Bonn, DE"]),
+        ({"hq": ["Berlin, DE", "Bonn, DE"]}, ["Berlin, Germany", "Bonn, Germany"]),
+        ({"hq": ["GE", "BS", "BE", "SG"]}, ["BE", "BS", "GE", "SG"]),
+        ({"hq": ["BLR", "DEL", "MUM"]}, ["BLR", "DEL", "MUM"]),
+        ({"hq": ["DEU", "FRA", "GBR"]}, ["France", "Germany", "United Kingdom"]),
+        (
+            {"hq": ["Zürich, ZH", "Carouge, GE"]},
+            ["Carouge, Genève, Switzerland", "Zürich, Zürich, Switzerland"],
+        ),
+        (
+            {"hq": ["São Paulo, SP", "Curitiba, PR"]},
+            ["Curitiba, Paraná, Brazil", "São Paulo, São Paulo, Brazil"],
+        ),
+        (
+            {"hq": ["Waco, TX", "Irvine, CA", "Ottawa, ON"]},
+            [
+                "Irvine, California, United States",
+                "Ottawa, Ontario, Canada",
+                "Waco, Texas, United States",
+            ],
+        ),
+        ({"city": ["Pune"], "state": ["MH"], "country": ["India"]}, ["Pune, Mahārāshtra, India"]),
+        ({"city": ["LA"], "country": ["USA"]}, ["LA, United States"]),
+        ({"city": ["USA"], "country": ["United States"]}, ["United States"]),
+        ({"hq": ["Lebanon, NH, USA"]}, ["Lebanon, New Hampshire, United States"]),
         ({"地区": ["中国·广东·深圳"]}, ["深圳, 广东, 中国"]),
     ],
 )
 def test_places_from_one_column_or_several(columns, expected):
     assert read_events([frame(**columns)]).events.attributes["region"].texts == expected
+
+
+def test_a_query_may_use_the_state_codes_of_any_country():
+    client = LocalClient(frame(location=["Zürich, ZH", "Carouge, GE", "Lausanne, VD"]))
+    assert places(client, "Carouge, GE") == ["Carouge", "Genève", "Switzerland"]
+    assert places(client, "GE") == ["Genève", "Switzerland"]
+    assert places(client, "Nyon VD") == ["Vaud", "Switzerland"]
+    assert not places(client, "Tbilisi, Georgia")

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from firstcheck_index.errors import BadInput
+from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
 from tests.harness import to_frame
 
@@ -45,6 +46,72 @@ READINGS = {
     "keyed-by-company.json": (4, {"company": {"Zorbly", "Quenta", "Mivo"}}),
     "prose-cells.csv": (3, {"investor": THREE}),
     "tiny-amount.csv": (20, {}),
+    "french-amounts.csv": (
+        3,
+        {"amount": {"2500000 EUR", "12000000 EUR", "800000 EUR"}, "stage": {"seed", "series-a"}},
+    ),
+    "mil-thousand.csv": (3, {"amount": {"500000 BRL", "800000 BRL", "5000000 BRL"}}),
+    "japanese.csv": (
+        4,
+        {
+            "amount": {"50000000 JPY", "500000000 JPY", "150000000 JPY"},
+            "stage": {"seed", "series-a"},
+        },
+    ),
+    "ranges.csv": (4, {"amount": {"25000000 CNY", "1750000 USD", None, "150000 CNY"}}),
+    "thousands-header.csv": (2, {"amount": {"7500000 USD", "12000000 USD"}}),
+    "header-currency.csv": (2, {"amount": {"130000000 KES", "260000000 KES"}}),
+    "yen-sign.csv": (2, {"amount": {"100000000 JPY", "300000000 JPY"}}),
+    "range-ends.csv": (4, {"investor": TWO}),
+    "one-lead-mark.csv": (5, {"investor": {*TWO, "Corvo Capital"}}),
+    "new-and-existing.csv": (4, {"investor": {*TWO, "Corvo Capital", "Elm Fund"}}),
+    "legal-forms.csv": (
+        6,
+        {
+            "investor": {
+                *("Alder Capital, S.L.", "Brill Fund", "Corvo Inversiones, S.L."),
+                *("Elm Capital, S.A. de C.V.", "Fenn Partners, S.L.", "Gale Ventures, Pte. Ltd."),
+            }
+        },
+    ),
+    "apostrophes.csv": (3, {"investor": {"Marn's Seed Fund", "Brill Fund"}}),
+    "accents.csv": (
+        3,
+        {"investor": {"Fonds Emeraude", "Brill Fund"}, "tag": {"Energy", "Mobility"}},
+    ),
+    "notion-links.csv": (3, {"investor": TWO}),
+    "excel-equals.csv": (2, {"investor": TWO, "date": {JAN, FEB}, "tag": {"Health"}}),
+    "day-zero.csv": (3, {"date": {date(2014, 6, 1), date(2014, 7, 15), date(2014, 8, 16)}}),
+    "type-exit.csv": (5, {"stage": {"seed", "Early Stage", "acquisition"}}),
+    "cantons.csv": (
+        7,
+        {
+            "region": {
+                f"{canton}, Switzerland"
+                for canton in ("Zürich", "Genève", "Basel-Stadt", "Berne", "Sankt Gallen", "Vaud")
+            }
+        },
+    ),
+    "country-as-city.csv": (
+        4,
+        {
+            "region": {
+                *("Austin, United States", "Boston, United States"),
+                *("United States", "Berlin, Germany"),
+            }
+        },
+    ),
+    "near-headers.csv": (
+        3,
+        {"tag": {"Energy", "Mobility"}, "region": {"Berlin", "Austin, Texas, United States"}},
+    ),
+    "vc-name.csv": (2, {"investor": TWO, "tag": {"Energy", "Mobility"}}),
+    "comma-in-tag.csv": (4, {"tag": {"Heat, Light & Power", "Farms, Fish & Forests", "Homes"}}),
+    "directory-deals.csv": (2, {"investor": TWO}),
+}
+DIRECTORIES = {
+    "directory-multiline.csv": {"city": {"Austin", "Lyon"}, "type": {"VC", "Angel network"}},
+    "directory-banner.csv": {"city": {"Tokyo", "Osaka"}},
 }
 REFUSALS = {
     "links-only.csv": "has no company column",
@@ -59,7 +126,10 @@ def quirk(name):
 
 
 def values(reading, *columns):
-    rows = to_frame(reading.events).select(columns).rows()
+    frame = to_frame(reading.events)
+    if columns == ("tag",):
+        return set(frame["tags"].explode())
+    rows = frame.select(columns).rows()
     return {row if len(columns) > 1 else row[0] for row in rows}
 
 
@@ -68,6 +138,11 @@ def test_each_quirk(name):
     if name in REFUSALS:
         with pytest.raises(BadInput, match=REFUSALS[name]):
             quirk(name)
+        return
+    if name in DIRECTORIES:
+        options = ReadOptions(investors=QUIRKS / name)
+        facts = read_events([QUIRKS / "directory-deals.csv"], options).events.investors.facts
+        assert {fact: set(facts[fact]) for fact in DIRECTORIES[name]} == DIRECTORIES[name]
         return
     reading, (events, columns) = quirk(name), READINGS[name]
     assert len(reading.events) == events
@@ -355,3 +430,59 @@ def test_the_lead_flag_quirk_has_two_leads():
         "Alder Peak",
         "Dunmore VC",
     }
+
+
+@pytest.mark.parametrize(
+    "crowd",
+    [
+        ", Swiss, German and French investors",
+        " and new and existing investors",
+        ", New and existing investors",
+        ", new and existing investors, Brill Fund",
+        " and leading international investors",
+        ", new/existing investors",
+    ],
+)
+def test_no_part_of_a_crowd_becomes_an_investor(read, crowd):
+    content = f'company,investors\nA,"Alder Peak{crowd}"\nB,"Brill Fund, Georgian, 212"\n'
+    assert values(read(content), "investor") == {*TWO, "Georgian", "212"}
+
+
+def test_every_filled_cell_is_accounted_for(read):
+    reading = read(
+        "company,investor,stage,amount\n"
+        "A,Alder,Seed,$1M\nB,Undisclosed,Wave 2,lots\nC,Alder,Wave 2,n/a\nD,Brill,,lots\n"
+    )
+    counts = {
+        own.column: (own.filled, own.understood, own.placeholders, own.unread)
+        for own in reading.sheets[0].cells
+    }
+    assert counts == {
+        "company": (4, 4, 0, 0),
+        "investor": (4, 3, 1, 0),
+        "stage": (3, 1, 0, 2),
+        "amount": (4, 1, 1, 2),
+    }
+    assert "2 of 3 cells of 'stage' were not understood, such as 'Wave 2'" in reading.notes[0]
+    assert reading.notes[1].endswith("'lots' (line 3, 5)")
+    assert any("'3' (line 19, 21)" in note for note in quirk("tiny-amount.csv").notes)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "role"),
+    [
+        ("Customer segment", "Retail", "tags"),
+        ("Etappe", "Series A", "stage"),
+        ("Sitz", "Germany", "region"),
+        ("Montant", "2 M€", "amount"),
+        ("Cheque amount", "250000", "amount"),
+    ],
+)
+def test_a_likely_column_that_goes_unused_is_noted(read, header, cell, role):
+    notes = read(f"company,investor,{header}\nA,Alder,{cell}\n").notes
+    assert any(f"is {header!r} the {role} column?" in note for note in notes)
+
+
+@pytest.mark.parametrize("header", ["Investor Region", "Deal Name", "Valuation Amount", "Law Firm"])
+def test_a_word_among_other_words_gives_no_role(read, header):
+    assert len(read(f"company,investor,{header}\nA,Alder,Texas\n").sheets[0].columns) == 2

@@ -73,7 +73,7 @@ def counts_for(term, deal, deals):
             return term.name in deal.region.split(", ")
         case "amount":
             low, high = (parse_money(end).usd for end in term.name.split(" to "))
-            return low < deal.amount < high
+            return low <= deal.amount <= high
         case "committed":
             return any(
                 (term.name, deal.company, deal.date) == (it.investor, it.company, it.date)

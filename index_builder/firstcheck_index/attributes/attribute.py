@@ -84,6 +84,11 @@ class Attribute:
     of_round: bool = False
     """Whether it is different in each of a company's rounds."""
     expand: Expand = each_itself
+    covers: Callable[[Sequence[str], Sequence[str]], Sequence[Sequence[int]]] | None = None
+    """Given the texts and values, the values whose names are true of each text, for counting.
+
+    Without it, those are the values that the text gives a weight.
+    """
     separable: bool = True
     """Whether what a text stands for is the same whatever other texts the data has."""
     finder: Finder = BY_NAME

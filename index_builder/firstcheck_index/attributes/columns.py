@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 class Role:
     """In a list of headers, "|" separates them, and " > " starts a group that fits less well.
 
-    Letter case, punctuation, plurals and bracketed remarks do not matter.
+    Letter case, punctuation, plurals, bracketed remarks and words such as "main" do not matter.
     """
 
     headers: str
@@ -20,8 +20,8 @@ class Role:
     """Whether a column that does not suit the role is left out even when there is no other."""
     hint: str = ""
     """A pattern for other headers, which count only if their cells suit the role."""
-    prefixed: bool = False
-    """Whether a header may start with "company" or "HQ", as in "HQ city"."""
+    recognises: Callable[[str], object] | None = None
+    """Tells the cells that are plainly of this role. A hinted column of them adds to the others."""
     numbered: bool = False
     """Whether columns such as "Tag 1" and "Tag 2" add up."""
     any_will_do: bool = False

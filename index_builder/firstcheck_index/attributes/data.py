@@ -63,10 +63,18 @@ class AttributeData:
     def texts_of(self, event: int) -> list[str]:
         return [self.texts[text] for text in row_of(self.said, event).tolist()]
 
-    def deals(self) -> Ints:
-        """How many events have each value."""
+    @cached_property
+    def covered(self) -> Sparse:
+        """Text by value: an entry where the value's name is true of the text."""
+        if not self.attribute.covers:
+            return self.meanings
+        found = self.attribute.covers(self.texts, self.values.names)
+        return _rows([dict.fromkeys(values, 1.0) for values in found], len(self.values))
+
+    def deals(self, links: Sparse | None = None) -> Ints:
+        """How many events each value covers, or has by other `links` from texts to values."""
         by_text = np.bincount(self.said.indices, minlength=len(self.texts))
-        return np.asarray(by_text @ self.meanings.astype(np.bool_))
+        return np.asarray(by_text @ (self.covered if links is None else links).astype(np.bool_))
 
     def most_used(self, limit: int) -> list[str]:
         """The values with the most events, most first."""

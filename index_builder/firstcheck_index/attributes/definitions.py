@@ -29,7 +29,6 @@ TAG = Attribute(
             " > primary industry code|primary industry > primary industry group"
             " > primary industry sector|industry sector",
             "names",
-            prefixed=True,
             numbered=True,
         ),
     },
@@ -45,9 +44,10 @@ STAGE = Attribute(
             " > funding round|+funding stage|investment stage|deal stage|round stage|deal type"
             "|financing type|+round series|+funding round code|+round code|+deal type 2"
             "|阶段|融资阶段|投资阶段"
-            " > last funding type|last round|last financing deal type",
+            "|phase > last funding type|last round|last financing deal type",
             "names",
-            prefixed=True,
+            hint="^(event|transaction)?(type|kind)$",
+            recognises=stages.is_usual,
         ),
     },
     read=stages.read_stages,
@@ -64,25 +64,21 @@ REGION = Attribute(
     field="region",
     columns={
         "region": Role(
-            "region|地区|区域|所在地区 > location|place|headquarters|hq|所在地|地点|地域",
+            "region|地区|区域|所在地区 > location|place|geography|headquarters|hq|所在地|地点|地域",
             "names",
-            prefixed=True,
         ),
         "state": Role(
-            "state|state code|us state|province|state province|省份|省",
-            prefixed=True,
+            "state|state code|us state|province|state province|canton|prefecture|省份|省",
             any_will_do=True,
             part_of="region",
         ),
         "city": Role(
             "city|city location|town|城市|所在城市",
-            prefixed=True,
             any_will_do=True,
             part_of="region",
         ),
         "country": Role(
             "country|country code|country territory|country territory region|国家",
-            prefixed=True,
             any_will_do=True,
             part_of="region",
         ),
@@ -121,6 +117,7 @@ AMOUNT = Attribute(
     of_round=True,
     half_trusted=_FEW_ROUNDS,
     expand=sizes.expand_sizes,
+    covers=sizes.covering_sizes,
     finder=sizes.size_finder,
     nearby=sizes.readings_of,
     check=sizes.check_amount,
@@ -132,6 +129,7 @@ CURRENCY = replace(
     name="currency",
     source=AMOUNT.name,
     expand=sizes.expand_currencies,
+    covers=None,
     separable=False,
     finder=sizes.currency_finder,
     phrase="round{s} in {value}",
@@ -145,7 +143,6 @@ PITCH = Attribute(
             " > short description|about|one liner|elevator pitch|what they do|what it does"
             " > full description|long description|overview|summary|tagline|subvertical",
             "names",
-            prefixed=True,
             any_will_do=True,
         ),
     },

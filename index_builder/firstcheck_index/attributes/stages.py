@@ -5,27 +5,27 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from firstcheck_index.attributes.columns import Columns
-from firstcheck_index.vocabulary import fold
+from firstcheck_index.vocabulary import name_key
 
 EARLY_STAGES = ("pre-seed", "seed", "angel", "pre-series-a", "series-a")
 
 # Patterns see a spelling folded, without punctuation, and without words such as "round".
 _SPELLINGS = {
     "pre-seed": r"preseed\+*|种子前",
-    "seed": r"(ser[ie]{2}s)?seed(vc|capital)?[+\d]*|seedang(el|le)|angel&?seed|种子\+*",
+    "seed": r"(ser[ie]{2}s?)?seed(vc|capital)?[+\d]*|seedang(el|le)|angel&?seed|种子\+*",
     "angel": r"angel(individual)?\+*|天使\+*",
-    "pre-series-a": r"(pre(ser[ie]{2}s)?|seriespre)a[+\d]*",
-    "series-a": r"(ser[ie]{2}s)?a[+\d]*|(pre(ser[ie]{2}s)?|seriespre)b[+\d]*",
-    "series-b": r"(ser[ie]{2}s)?b[+\d]*",
-    "series-c+": r"(ser[ie]{2}s)?[c-k][+\d]*(上市前|及以[上后])?|preipo",
+    "pre-series-a": r"(pre(ser[ie]{2}s?)?|seriespre)a[+\d]*",
+    "series-a": r"(ser[ie]{2}s?)?a[+\d]*|(pre(ser[ie]{2}s?)?|seriespre)b[+\d]*",
+    "series-b": r"(ser[ie]{2}s?)?b[+\d]*",
+    "series-c+": r"(ser[ie]{2}s?)?[c-k][+\d]*(上市前|及以[上后])?|preipo",
     "venture": r"venture(seriesunknown|capital)?|seriesunknown|(early|later?)?(vc|venture)",
     "strategic": r"strategic|corporate(minority)?|战略",
     "private-equity": r"privateequity|pe(growth(expansion)?)?|growthequity|私募股权",
     "debt": r"debt(general)?|venturedebt|(term)?loan|债权",
     "grant": r"grant",
     "crowdfunding": r"(equity|product)?crowd|(股权)?众筹",
-    "acquisition": r"acquisitions?|acquired(by.*)?|acq(pending|p2p|fin|talent)|acquihired?|m&a"
-    r"|merged|mergers?((&|and)?acquisitions?|ofequals)?"
+    "acquisition": r"exit(ed)?|acquisitions?|acquired(by.*)?|acq(pending|p2p|fin|talent)"
+    r"|acquihired?|m&a|merged|mergers?((&|and)?acquisitions?|ofequals)?"
     r"|(leveraged|management|secondary)?buyout(lbo)?|[lm]bo|takeover|takeprivate|publictoprivate|corporatemajority|tradesale"
     r"|被?(战略|全资)?(并购|收购)|合并|兼并|私有化",
     "ipo": r"(spac)?ipo(上市)?|initialpublicoffering(ipo)?|(direct|public)?listing"
@@ -44,6 +44,13 @@ _PATTERN = re.compile("|".join(f"(?P<s{i}>{p})" for i, p in enumerate(_SPELLINGS
 _FILLER = re.compile(
     r"-(ii|iii|iv|v)$|[-_/.()–]|round|stage|funding|financing|investment|extension|轮|融资|投资"
 )
+_IN_ENGLISH = {
+    **dict.fromkeys(("シリーズ", "시리즈", "серия"), "series"),
+    **dict.fromkeys(("シード", "시드", "semente", "semilla", "amorçage", "tohum", "種子"), "seed"),
+    **dict.fromkeys(("エンジェル", "엔젤", "anjo"), "angel"),
+    **dict.fromkeys(("プレ", "프리"), "pre"),
+    **dict.fromkeys(("ラウンド", "輪", "rodada", "ronda", "runde"), "round"),
+}
 
 
 @lru_cache(maxsize=1024)
@@ -53,10 +60,20 @@ def canonical_stage(spelling: str) -> str:
     >>> [canonical_stage(s) for s in ("Series A", "A轮", "series_d", "Seed Funding", "ICO")]
     ['series-a', 'series-a', 'series-c+', 'seed', 'ICO']
     """
-    found = _PATTERN.fullmatch(_FILLER.sub("", fold(spelling)))
+    found = _PATTERN.fullmatch(_FILLER.sub("", _translated(name_key(spelling))))
     if found and found.lastgroup:
         return STAGES[int(found.lastgroup[1:])]
     return spelling.strip()
+
+
+def _translated(key: str) -> str:
+    for word, english in _IN_ENGLISH.items():
+        key = key.replace(name_key(word), english)
+    return key
+
+
+def is_usual(spelling: str) -> bool:
+    return canonical_stage(spelling) in STAGES
 
 
 def read_stages(columns: Columns) -> list[str]:

@@ -12,13 +12,11 @@ from rapidfuzz.distance import OSA
 
 from firstcheck_index.arrays import Ints
 from firstcheck_index.attributes.definitions import REGION, TAG
+from firstcheck_index.events.reading.names import LEGAL_FORMS
 from firstcheck_index.events.table import Events
 from firstcheck_index.vocabulary import spaced_key
 
-_LEGAL_FORM = re.compile(
-    r"( (inc|llc|llp|lp|l p|ltd|limited|corp|corporation|plc|gmbh|ag|bv|b v|sa|s a|sas|pvt|pte|pty)"
-    r"|(股份)?有限(责任)?公司)+$"
-)
+_LEGAL_FORM = re.compile(rf"( ({'|'.join(map(spaced_key, LEGAL_FORMS))})|(股份)?有限(责任)?公司)+$")
 _FIRM = re.compile(
     r"( (capital|ventures?|partners?|vc|funds?|management|investments?|group|holdings?|advisors?)"
     r"|资本|创投|投资|基金)+$"

@@ -8,6 +8,12 @@ from firstcheck_index.vocabulary import plain_key
 
 FACTS = {fact: f"investor.{fact}" for fact in ("type", "country", "city", "website", "active")}
 """Each fact's column in a clean frame. "active" is "yes" or "no"."""
+TYPES_APART = ", "
+"""What stands between an investor's types, the main one first. No type has a comma."""
+
+
+def types_in(text: str) -> list[str]:
+    return text.split(TYPES_APART) if text else []
 
 
 def facts_from(
@@ -37,6 +43,9 @@ def _commonest(rows: pl.DataFrame, key: str) -> pl.DataFrame:
 
 def _in_one_spelling(texts: pl.Series) -> pl.Series:
     """Spellings such as "Family Offices" and "family_office" become the commonest of them."""
-    keys = texts.replace({it: plain_key(it).removesuffix("s") for it in texts.unique()})
-    usual = _commonest(pl.DataFrame({"key": keys, "text": texts}), "key")
-    return keys.replace(usual["key"], usual["text"])
+    each = texts.str.split(TYPES_APART).explode()
+    keys = each.replace({own: plain_key(own).removesuffix("s") for own in each.unique()})
+    usual = _commonest(pl.DataFrame({"key": keys, "text": each}), "key")
+    spelled = dict(zip(each, keys.replace(usual["key"], usual["text"]), strict=True))
+    merged = pl.element().replace(spelled).unique(maintain_order=True)
+    return texts.str.split(TYPES_APART).list.eval(merged).list.join(TYPES_APART)

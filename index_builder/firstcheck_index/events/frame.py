@@ -20,7 +20,7 @@ from firstcheck_index.entities import Entities, derived_id
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.facts import facts_from
 from firstcheck_index.events.table import Events, event_order
-from firstcheck_index.vocabulary import plain_key
+from firstcheck_index.vocabulary import plain_key, unaccented
 
 
 def from_frame(frame: pl.DataFrame) -> Events:
@@ -83,13 +83,16 @@ def _attribute_data(attribute: Attribute, cells: pl.Series, event: Ints) -> Attr
 def _entities(names: pl.Series, ids: pl.Series, key: Callable[[str], str]) -> tuple[Entities, Ints]:
     """Who is named, alphabetically and in their commonest spelling, and each row's position there.
 
-    Rows are the same entity if they have the same id, or have none and their names the same `key`.
+    Rows are the same entity if they have the same id, or have none and their names the same `key`,
+    accents aside. The first such key is then their id.
     """
     rows = pl.DataFrame({"name": names, "own_id": ids})
     spelling = ["name", "own_id"] if ids.count() else ["name"]
     spellings = rows.group_by(spelling).agg(pl.len(), id=pl.first("own_id"))
     keys = pl.Series([key(name) for name in spellings["name"].to_list()], dtype=pl.String)
-    spellings = spellings.with_columns(key=keys).with_columns(id=pl.coalesce("id", "key"))
+    plain = pl.Series([*map(unaccented, keys.to_list())], dtype=pl.String)
+    spellings = spellings.with_columns(key=keys, plain=plain)
+    spellings = spellings.with_columns(id=pl.coalesce("id", pl.min("key").over("plain")))
     shown = (
         spellings.sort("len", "name", descending=[True, False])
         .filter(pl.col("id").is_first_distinct())

@@ -61,6 +61,11 @@ class Events:
         return present_day(days) if len(days) else UNDATED
 
     @property
+    def last_year(self) -> int:
+        """The first day of the twelve months that end `now`."""
+        return max(self.now - 365, UNDATED) + 1
+
+    @property
     def first_day(self) -> int:
         """The day of the earliest dated event, or UNDATED."""
         return int(self.day[self.dated.argmax()])
@@ -109,24 +114,29 @@ class Events:
         return data.said @ data.meanings
 
     def values_of(self, name: str, events: Ints) -> tuple[Ints, Ints]:
-        """The links of `deal_values` for a few events: a place among them, and a value."""
+        """The values that cover a few events: for each link, a place among those, and a value."""
         data = self.attributes[name]
         if data.attribute.lasting:
             return links_from(self.company_values(name), self.company[events])
         places, texts = links_from(data.said, events)
-        said, values = links_from(data.meanings, texts)
+        said, values = links_from(data.covered, texts)
         return places[said], values
 
     def deals_at(self, name: str) -> Ints:
-        """The number of events at each value of an attribute."""
+        """The number of events that give each value of an attribute a weight."""
         if name not in self._deals_at:
             data = self.attributes[name]
             if data.attribute.lasting:
                 deals = np.bincount(self.company) @ self.company_values(name)
                 self._deals_at[name] = np.asarray(deals, np.int64)
             else:
-                self._deals_at[name] = data.deals()
+                self._deals_at[name] = data.deals(data.meanings)
         return self._deals_at[name]
+
+    def deals_covered(self, name: str) -> Ints:
+        """The number of events that each value's name is true of, as people would count them."""
+        data = self.attributes[name]
+        return data.deals() if data.attribute.covers else self.deals_at(name)
 
     @property
     def tags(self) -> Vocabulary:

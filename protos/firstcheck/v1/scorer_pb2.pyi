@@ -413,6 +413,10 @@ class Deal(_message.Message):
     STAGE_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
     COMPANY_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_USD_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    REGION_FIELD_NUMBER: _builtins.int
+    LED_FIELD_NUMBER: _builtins.int
     company: _builtins.str
     """The company's name."""
     date: _builtins.str
@@ -421,6 +425,14 @@ class Deal(_message.Message):
     """The stage of the round, if known."""
     company_id: _builtins.str
     """The company's id."""
+    amount_usd: _builtins.float
+    """In a portfolio, the size of the whole round in US dollars, if known."""
+    amount: _builtins.str
+    """That in words, as in "$1,500,000" or "about $1,650,000, in EUR"."""
+    region: _builtins.str
+    """In a portfolio, where the company was, from narrow to wide, if known."""
+    led: _builtins.bool
+    """In a portfolio, whether this investor led. Unset if the round names no lead."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In a portfolio, the company's tags."""
@@ -433,12 +445,23 @@ class Deal(_message.Message):
         stage: _builtins.str = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
         company_id: _builtins.str = ...,
+        amount_usd: _builtins.float | None = ...,
+        amount: _builtins.str = ...,
+        region: _builtins.str = ...,
+        led: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd", "_led", b"_led", "amount_usd", b"amount_usd", "led", b"led"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["company", b"company", "company_id", b"company_id", "date", b"date", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd", "_led", b"_led", "amount", b"amount", "amount_usd", b"amount_usd", "company", b"company", "company_id", b"company_id", "date", b"date", "led", b"led", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__amount_usd: _TypeAlias = _typing.Literal["amount_usd"]  # noqa: Y015
+    _WhichOneofArgType__amount_usd: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd"]  # noqa: Y015
+    _WhichOneofReturnType__led: _TypeAlias = _typing.Literal["led"]  # noqa: Y015
+    _WhichOneofArgType__led: _TypeAlias = _typing.Literal["_led", b"_led"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__amount_usd) -> _WhichOneofReturnType__amount_usd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__led) -> _WhichOneofReturnType__led | None: ...
 
 Global___Deal: _TypeAlias = Deal  # noqa: Y015
 
@@ -465,14 +488,16 @@ class InvestorFacts(_message.Message):
     ACTIVITY_TEXT_FIELD_NUMBER: _builtins.int
     USUAL_ROUND_TEXT_FIELD_NUMBER: _builtins.int
     LEADS_TEXT_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
+    ROUNDS_WITH_KNOWN_LEAD_FIELD_NUMBER: _builtins.int
     deals: _builtins.int
     """Rounds joined."""
     recent_deals: _builtins.int
-    """Rounds joined in the last twelve months of the data."""
+    """Rounds joined in the last twelve months of the data. Unset if none of its rounds has a date."""
     last_deal_date: _builtins.str
     """The day of the latest round."""
     type: _builtins.str
-    """Such as "Fund" or "Angel", in the data's own words."""
+    """Such as "Fund" or "Angel", in the data's own words. It is the first of types."""
     country: _builtins.str
     """Where the investor is."""
     city: _builtins.str
@@ -492,7 +517,9 @@ class InvestorFacts(_message.Message):
     usual_round_text: _builtins.str
     """The usual round in words, as in "$1M to $5M". Empty if unknown."""
     leads_text: _builtins.str
-    """As in "Led 3 of 12 rounds". Empty if the data does not say who led."""
+    """As in "Led 3 of 12 rounds with a known lead". Empty if none of its rounds names one."""
+    rounds_with_known_lead: _builtins.int
+    """Its rounds that name a lead."""
     @_builtins.property
     def usual_tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The commonest tags in the portfolio, commonest first."""
@@ -503,13 +530,17 @@ class InvestorFacts(_message.Message):
 
     @_builtins.property
     def usual_regions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The commonest regions, commonest first."""
+        """The commonest places, each as narrow as its deals give it, commonest first. None is in another."""
+
+    @_builtins.property
+    def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Every type that the data gives it."""
 
     def __init__(
         self,
         *,
         deals: _builtins.int = ...,
-        recent_deals: _builtins.int = ...,
+        recent_deals: _builtins.int | None = ...,
         last_deal_date: _builtins.str = ...,
         usual_tags: _abc.Iterable[_builtins.str] | None = ...,
         usual_stages: _abc.Iterable[_builtins.str] | None = ...,
@@ -525,12 +556,16 @@ class InvestorFacts(_message.Message):
         activity_text: _builtins.str = ...,
         usual_round_text: _builtins.str = ...,
         leads_text: _builtins.str = ...,
+        types: _abc.Iterable[_builtins.str] | None = ...,
+        rounds_with_known_lead: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_recent_deals", b"_recent_deals", "recent_deals", b"recent_deals"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_text", b"activity_text", "city", b"city", "country", b"country", "deals", b"deals", "inactive", b"inactive", "last_deal_date", b"last_deal_date", "leads_text", b"leads_text", "recent_deals", b"recent_deals", "rounds_led", b"rounds_led", "type", b"type", "usual_regions", b"usual_regions", "usual_round_high", b"usual_round_high", "usual_round_low", b"usual_round_low", "usual_round_text", b"usual_round_text", "usual_stages", b"usual_stages", "usual_tags", b"usual_tags", "website", b"website"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_recent_deals", b"_recent_deals", "activity_text", b"activity_text", "city", b"city", "country", b"country", "deals", b"deals", "inactive", b"inactive", "last_deal_date", b"last_deal_date", "leads_text", b"leads_text", "recent_deals", b"recent_deals", "rounds_led", b"rounds_led", "rounds_with_known_lead", b"rounds_with_known_lead", "type", b"type", "types", b"types", "usual_regions", b"usual_regions", "usual_round_high", b"usual_round_high", "usual_round_low", b"usual_round_low", "usual_round_text", b"usual_round_text", "usual_stages", b"usual_stages", "usual_tags", b"usual_tags", "website", b"website"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__recent_deals: _TypeAlias = _typing.Literal["recent_deals"]  # noqa: Y015
+    _WhichOneofArgType__recent_deals: _TypeAlias = _typing.Literal["_recent_deals", b"_recent_deals"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__recent_deals) -> _WhichOneofReturnType__recent_deals | None: ...
 
 Global___InvestorFacts: _TypeAlias = InvestorFacts  # noqa: Y015
 
@@ -1209,7 +1244,9 @@ class AttributeInfo(_message.Message):
 
     @_builtins.property
     def deals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The number of deals at each of those values."""
+        """The number of deals that each of those values learns from. For a range of amounts, those are
+        the ones between its ends.
+        """
 
     def __init__(
         self,

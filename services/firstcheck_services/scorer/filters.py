@@ -1,11 +1,13 @@
 """Filters: masks over investors' facts, as rows that keep everyone else out of a ranking."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from firstcheck_index.arrays import Ints
+from firstcheck_index.arrays import Ints, Mask
+from firstcheck_index.categories import Category
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.events.days import parse_date, to_day
 from firstcheck_index.portfolios import Portfolios
@@ -45,6 +47,7 @@ class FilterRows:
         self.cached: CachedRows = {}
         self._portfolios = portfolios
         self._cache = cache
+        self._unknowns = lru_cache(maxsize=16)(self._find_unknowns)
         needs = {
             "active_since": (events.dated.any(), "dates"),
             "leads": (portfolios.has_leads, "column that says who led"),
@@ -58,8 +61,11 @@ class FilterRows:
         self._lacks = {name: lack for name, (has, lack) in needs.items() if not has}
         self.supported = [name for name in Filters._fields if name not in self._lacks]
 
-    def rows(self, filters: Filters, query: Query) -> list[Row]:
-        """The rows for all filters but `only_investors`. They also keep out the inactive."""
+    def rows(self, filters: Filters, query: Query) -> tuple[list[Row], dict[str, Ints]]:
+        """The rows for all filters but `only_investors`, the first of which keeps out the inactive.
+
+        With them come, by fact, the investors whom that one keeps out since the fact is unknown.
+        """
         for name, lack in self._lacks.items():
             if getattr(filters, name):
                 raise Refused(f"the filter {name} cannot be used: this data has no {lack}")
@@ -83,9 +89,31 @@ class FilterRows:
         if filters.in_sector:
             sectors = query.values.get(self._portfolios.events.sector, ())
             rows.append(self.only([self._portfolios.in_sector(sector) for sector in sectors]))
-        return rows
+        return rows, self._unknowns(conditions) if types or countries else {}
 
     def _conditions_row(self, conditions: _Conditions) -> Row:
+        allowed = self._by_deals(conditions)
+        for category, wanted in self._facts(conditions).values():
+            allowed &= category.mask(wanted)
+        row = filter_row(allowed)
+        if len(self.cached) < _MAX_CACHED:
+            self._cache.put(self.cached, {conditions: row})
+        return row
+
+    def _find_unknowns(self, conditions: _Conditions) -> dict[str, Ints]:
+        possible, facts = self._by_deals(conditions), self._facts(conditions)
+        for category, wanted in facts.values():
+            possible &= category.mask(wanted) | category.is_unknown
+        return {fact: np.flatnonzero(possible & own.is_unknown) for fact, (own, _) in facts.items()}
+
+    def _facts(self, conditions: _Conditions) -> dict[str, tuple[Category, tuple[int, ...]]]:
+        facts = {
+            "type": (self._portfolios.types, conditions.types),
+            "country": (self._portfolios.countries, conditions.countries),
+        }
+        return {fact: asked for fact, asked in facts.items() if asked[1]}
+
+    def _by_deals(self, conditions: _Conditions) -> Mask:
         portfolios = self._portfolios
         allowed = portfolios.deals >= conditions.min_deals
         allowed[portfolios.inactive] = False
@@ -95,14 +123,7 @@ class FilterRows:
             )
         if conditions.leads:
             allowed &= portfolios.rounds_led > 0
-        if conditions.types:
-            allowed &= portfolios.types.mask(conditions.types)
-        if conditions.countries:
-            allowed &= portfolios.countries.mask(conditions.countries)
-        row = filter_row(allowed)
-        if len(self.cached) < _MAX_CACHED:
-            self._cache.put(self.cached, {conditions: row})
-        return row
+        return allowed
 
     def only(self, groups: Sequence[Ints]) -> Row:
         """The row that lets only the investors in some groups through."""

@@ -25,7 +25,7 @@ class Lookups:
         for name, data in events.attributes.items():
             if data.has_rows:
                 events.deals_at(name)
-                _ = data.finder
+                _ = data.finder, data.covered
         for kind in (*events.entities, *self._attributes):
             self.search(kind).complete()
         events.pitch_reader.read("")

@@ -32,7 +32,10 @@ def unknown_note(events: Events, unknown: Unknown, suggestions: Sequence[str]) -
 def thin_note(events: Events, key: RowKey) -> str:
     """A note if a value has too few deals to say much, or else nothing."""
     kind, position = key
-    if kind in (PRIOR, COMMITTED) or (deals := int(events.deals_at(kind)[position])) >= FEW_DEALS:
+    if (
+        kind in (PRIOR, COMMITTED)
+        or (deals := int(events.deals_covered(kind)[position])) >= FEW_DEALS
+    ):
         return ""
     data = events.attributes[kind]
     value = data.attribute.display(data.values[position])
@@ -45,9 +48,11 @@ def list_notes(events: Events, shortlist: Shortlist) -> list[str]:
     if events.sector not in shortlist.query.values and events.attributes[events.sector].values:
         basis = "activity and the other inputs" if shortlist.model.layout.blended else "popularity"
         notes.append(f"no known tag, so this ranks by {basis}")
-    if shortlist.inactive:
-        names = listed([events.investors[investor] for investor in shortlist.inactive])
+    if shortlist.dropped.inactive:
+        names = listed([events.investors[investor] for investor in shortlist.dropped.inactive])
         notes.append(f"left out as no longer active: {names}")
+    for fact, count in shortlist.dropped.unknown.items():
+        notes.append(f"left out {counted(count, 'investor')} whose {fact} is unknown")
     if not shortlist.investors:
         notes.append("no investor passes the filters")
     return notes

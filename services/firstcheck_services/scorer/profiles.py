@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from firstcheck.v1.scorer_pb2 import Deal, InvestorFacts
 from firstcheck_index.arrays import row_of
-from firstcheck_index.attributes.definitions import REGION, STAGE, TAG
-from firstcheck_index.attributes.money.sizes import dollars
+from firstcheck_index.attributes.definitions import AMOUNT, REGION, STAGE, TAG
+from firstcheck_index.attributes.money.sizes import dollars, money_of
 from firstcheck_index.events.days import day_text
+from firstcheck_index.events.facts import types_in
 from firstcheck_index.events.table import Events
 from firstcheck_index.portfolios import Portfolios
 from firstcheck_index.records import Record
@@ -74,27 +75,32 @@ def _facts(portfolios: Portfolios, record: Record) -> InvestorFacts:
     known = {fact: texts[investor] for fact, texts in events.investors.facts.items()}
     facts = InvestorFacts(
         deals=len(record.deals),
-        recent_deals=record.recent_deals,
         last_deal_date=day_text(int(portfolios.last_day[investor])),
         usual_tags=record.usual(TAG.name, 5),
         usual_stages=record.usual(STAGE.name, 3),
-        usual_regions=record.usual(REGION.name, 3),
-        type=known.get("type", ""),
+        usual_regions=record.usual_places(3),
+        types=types_in(known.get("type", "")),
+        rounds_with_known_lead=record.rounds_with_lead,
         country=known.get("country", ""),
         city=known.get("city", ""),
         website=known.get("website", ""),
         inactive=investor in portfolios.inactive,
         rounds_led=portfolios.rounds_led.item(investor),
     )
+    facts.type = "".join(facts.types[:1])
     facts.activity_text = counted(facts.deals, "deal")
     if facts.last_deal_date:
-        recent = f"{facts.recent_deals:,} in the data's last year"
-        facts.activity_text += f", {recent}, latest {facts.last_deal_date}"
+        facts.recent_deals = record.recent_deals
+        # After a few stray dates, a reader could not tell which year is the last.
+        is_plain = events.now == events.day[-1]
+        period = "in the data's last year" if is_plain else f"since {day_text(events.last_year)}"
+        facts.activity_text += f", {facts.recent_deals:,} {period}, latest {facts.last_deal_date}"
     if usual := record.usual_round:
         facts.usual_round_low, facts.usual_round_high = usual
         facts.usual_round_text = " to ".join(dict.fromkeys(map(dollars, usual)))
-    if portfolios.has_leads:
-        facts.leads_text = f"Led {facts.rounds_led or 'none'} of {counted(facts.deals, 'round')}"
+    if rounds := facts.rounds_with_known_lead:
+        led = facts.rounds_led or "none"
+        facts.leads_text = f"Led {led} of {counted(rounds, 'round')} with a known lead"
     return facts
 
 
@@ -108,7 +114,16 @@ def _deal(events: Events, event: int) -> Deal:
     )
 
 
-def deal_with_tags(events: Events, event: int) -> Deal:
+def deal_in_full(portfolios: Portfolios, event: int) -> Deal:
+    """With all that a reason or a fact is counted from."""
+    events = portfolios.events
     deal = _deal(events, event)
     deal.tags.extend(events.tags[tag] for tag in row_of(events.company_tag, events.company[event]))
+    deal.region = "".join(events.attributes[REGION.name].texts_of(event))
+    for money in map(money_of, events.attributes[AMOUNT.name].texts_of(event)):
+        deal.amount_usd, deal.amount = money.usd, f"${money.usd:,.0f}"
+        if money.currency not in ("", "USD"):
+            deal.amount = f"about ${float(f'{money.usd:.4g}'):,.0f}, in {money.currency}"
+    if portfolios.names_lead[event]:
+        deal.led = bool(events.led[event])
     return deal

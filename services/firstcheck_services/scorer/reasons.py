@@ -7,6 +7,7 @@ from firstcheck_index.events.days import UNDATED, to_date
 from firstcheck_index.events.table import Events
 from firstcheck_index.records import Record
 from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey, Terms
+from firstcheck_index.startup import Query
 from firstcheck_services.wording import counted, listed
 
 _MOST_SECTORS = 3
@@ -38,7 +39,14 @@ def evidence_of(events: Events, record: Record, key: RowKey) -> Evidence:
             companies += f"{latest} in {to_date(tally.last_day).year}"
         return Evidence(tally.deals, companies)
     phrase = data.attribute.phrase.format(s="s" * (tally.deals != 1), name=kind, value=value)
-    return Evidence(tally.deals, f"{tally.deals:,} {phrase}" if tally.deals else f"No {phrase}")
+    if tally.deals:
+        return Evidence(tally.deals, f"{tally.deals:,} {phrase}")
+    known, what = record.known(kind), data.attribute.source or kind
+    if not known:
+        return Evidence(0, f"The data gives no {what} for its deals")
+    return Evidence(
+        0, f"No {phrase}" + f", where the {what} is known" * (known < len(record.deals))
+    )
 
 
 def _with_partner(events: Events, record: Record, partner: int) -> Evidence:
@@ -60,7 +68,7 @@ def _tells(events: Events, key: RowKey, is_wider: bool) -> bool:
 class Reasons:
     """Chooses among an investor's evidence for one query's terms."""
 
-    def __init__(self, events: Events, terms: Terms, blended: bool) -> None:
+    def __init__(self, events: Events, query: Query, terms: Terms, blended: bool) -> None:
         keys, weights = terms
         groups: dict[str, list[int]] = {}
         # Of an attribute's terms, the heaviest speaks for it; of a place's, the narrowest.
@@ -75,18 +83,15 @@ class Reasons:
         self._others = sorted(groups.values(), key=min)
         self._blended = blended
         values = events.attributes[events.sector].values
-        if len(self._sectors) > _MOST_SECTORS:
-            self._lack = f"No deals in any of these {len(self._sectors)} sectors"
-        else:
-            self._lack = f"No {listed([values[keys[at][1]] for at in self._sectors], 'or')} deals"
+        self._names = {at: values[keys[at][1]] for at in self._sectors}
+        self._given = [at for at in self._sectors if keys[at][1] not in query.inferred]
 
     def of(
         self, deals: Sequence[int], sentences: Sequence[str], parts: Sequence[float]
-    ) -> tuple[str, list[int]]:
+    ) -> list[int | str]:
         """An investor's reasons, given its evidence and its part of the score for each term.
 
-        They are a sentence on why it is listed without a deal in the sector, if it has none, and
-        then the terms whose sentences follow.
+        Each is a term, which stands for its sentence, or else a sentence on missing sectors.
         """
         partners = list(filter(sentences.__getitem__, self._partners))
         sectors = list(filter(deals.__getitem__, self._sectors))
@@ -97,9 +102,16 @@ class Reasons:
             at = group[0]
             others.append(at if deals[at] else next(filter(deals.__getitem__, group), at))
         if sectors or not self._sectors:
-            return "", partners + sectors[:_MOST_SECTORS] + others
+            # Every tag that the founder gave is answered, and the pitch's fill what room is left.
+            inferred = [at for at in sectors if at not in self._given]
+            room = max(_MOST_SECTORS - len(sectors) + len(inferred), 0)
+            shown = [at for at in sectors if at not in inferred[room:]]
+            missing = [at for at in self._given if not deals[at]]
+            return [*partners, *shown, *([self._none_in(missing)] if missing else ()), *others]
 
-        shown, lack = [*partners, *others], self._lack
+        shown, lack = [*partners, *others], self._none_in(self._sectors)
+        if len(self._sectors) > _MOST_SECTORS:
+            lack = f"No deals in any of these {len(self._sectors)} sectors"
         if self._blended:
             best = max(filter(deals.__getitem__, shown), key=parts.__getitem__, default=None)
             if best is None or parts[best] < _DECISIVE:
@@ -107,4 +119,7 @@ class Reasons:
             else:
                 lack += f"; here because of its {sentences[best]}"
                 shown.remove(best)
-        return lack, shown
+        return [lack, *shown]
+
+    def _none_in(self, sectors: Sequence[int]) -> str:
+        return f"No {listed([self._names[at] for at in sectors], 'or', len(sectors))} deals"

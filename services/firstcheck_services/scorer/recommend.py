@@ -26,6 +26,15 @@ class Question(NamedTuple):
     exclude_competitor_investors: bool = False
 
 
+class Dropped(NamedTuple):
+    """Whom the filters left out without being asked to."""
+
+    inactive: Sequence[int] = ()
+    """Those of `only_investors` who are no longer active."""
+    unknown: Mapping[str, int] = {}
+    """By fact, how many failed its filter only since it is unknown."""
+
+
 class Shortlist(NamedTuple):
     investors: list[int]
     scores: list[float]
@@ -38,8 +47,7 @@ class Shortlist(NamedTuple):
     rows: list[Row]
     backed: Mapping[int, list[int]]
     """For each investor who has backed some of the competitors, which ones."""
-    inactive: Sequence[int]
-    """Those of `only_investors` who were left out as no longer active."""
+    dropped: Dropped
 
 
 def recommend(served: Served, question: Question, start: int, end: int) -> Shortlist:
@@ -55,9 +63,9 @@ def recommend(served: Served, question: Question, start: int, end: int) -> Short
     backed = _backed(served, question, query) if question.competitors else {}
 
     summed, weights = rows, terms.weights
-    inactive: Sequence[int] = ()
+    dropped = Dropped()
     if question.filters or len(served.portfolios.inactive):
-        masks, inactive = _filter(served, question, query)
+        masks, dropped = _filter(served, question, query)
         # A filter's row adds nothing at any weight, and the last one costs no rescaling.
         summed, weights = [*rows, *masks], [*weights, *weights[-1:] * len(masks)]
     investors, scores = top(summed, weights, end + len(left_out) + 1)
@@ -66,21 +74,23 @@ def recommend(served: Served, question: Question, start: int, end: int) -> Short
         investors, scores = [investors[at] for at in kept], [scores[at] for at in kept]
     more = len(investors) > end
     return Shortlist(
-        investors[start:end], scores[start:end], more, model, query, terms, rows, backed, inactive
+        investors[start:end], scores[start:end], more, model, query, terms, rows, backed, dropped
     )
 
 
-def _filter(served: Served, question: Question, query: Query) -> tuple[list[Row], list[int]]:
-    """The filters' rows, and the inactive among the investors who were asked for by name."""
+def _filter(served: Served, question: Question, query: Query) -> tuple[list[Row], Dropped]:
     filters, texts = question.filters or Filters(), question.startup.texts
-    masks = served.filters.rows(filters, query)
+    masks, unknown = served.filters.rows(filters, query)
     if filters.in_sector and not (texts.get(TAG.name) or texts.get(PITCH.name)):
         raise BadInput("the filter in_sector needs a tag or a pitch")
-    if not filters.only_investors:
-        return masks, []
-    only = each(served.events, "investor", filters.only_investors, query.unknown)
-    inactive = np.intersect1d(only, served.portfolios.inactive).tolist()
-    return [*masks, served.filters.only([np.array(only, np.intp)])], inactive
+    inactive = []
+    if filters.only_investors:
+        only = each(served.events, "investor", filters.only_investors, query.unknown)
+        inactive = np.intersect1d(only, served.portfolios.inactive).tolist()
+        masks.append(served.filters.only([np.array(only, np.intp)]))
+    for mask in masks[1:]:
+        unknown = {fact: own[mask.values[own] == 0] for fact, own in unknown.items()}
+    return masks, Dropped(inactive, {fact: len(own) for fact, own in unknown.items() if len(own)})
 
 
 def _left_out(served: Served, question: Question, query: Query) -> set[int]:

@@ -71,7 +71,7 @@ def _explained(served: Served, shortlist: Shortlist) -> list[bytes]:
     values = np.array([row.values.take(positions) for row in shortlist.rows], np.float64)
     parts = values.T * [layout.unit * weight for weight in weights]
 
-    reasons = Reasons(events, shortlist.terms, layout.blended)
+    reasons = Reasons(events, query, shortlist.terms, layout.blended)
     sectors = list(query.values.get(events.sector, ()))
     similarity = query.pitch.similarity if query.pitch else None
     profiles, explained = served.profiles, []
@@ -85,12 +85,11 @@ def _explained(served: Served, shortlist: Shortlist) -> list[bytes]:
     for investor, own, own_piece, evidence in zip(*columns, strict=True):
         record, _, piece = profiles.of(investor)
         deals, sentences, deal_pieces, sentence_pieces = zip(*evidence, strict=True)
-        lack, shown = reasons.of(deals, sentences, own)
         pieces = [piece, own_piece, *deal_pieces]
-        if lack:
-            pieces.append(wire.reason(lack))
-        for term in shown:
-            pieces.append(sentence_pieces[term])
+        for reason in reasons.of(deals, sentences, own):
+            pieces.append(
+                wire.reason(reason) if isinstance(reason, str) else sentence_pieces[reason]
+            )
         for event in record.most_like(sectors, similarity, SIMILAR_COMPANIES):
             pieces.append(profiles.similar_company(event))
         explained.append(b"".join(pieces))

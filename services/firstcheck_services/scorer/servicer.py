@@ -7,7 +7,7 @@ from firstcheck_services import metrics
 from firstcheck_services.scorer import responses, wire
 from firstcheck_services.scorer.descriptions import describe_index, describe_match
 from firstcheck_services.scorer.paging import Page, page_of
-from firstcheck_services.scorer.profiles import deal_with_tags
+from firstcheck_services.scorer.profiles import deal_in_full
 from firstcheck_services.scorer.recommend import rank, recommend
 from firstcheck_services.scorer.requests import limited, question_of
 from firstcheck_services.scorer.served import Served
@@ -108,7 +108,7 @@ class Scorer:
                 pb.CoInvestor(name=names[other], id=names.ids[other], rounds=rounds)
                 for other, rounds in profile.record.co_investors(CO_INVESTORS)
             ],
-            portfolio=[deal_with_tags(served.events, deal) for deal in deals[page.offset : end]],
+            portfolio=[deal_in_full(served.portfolios, deal) for deal in deals[page.offset : end]],
             next_page_token=page.next_token(served.version, len(deals) > end),
             index_version=served.version,
         )

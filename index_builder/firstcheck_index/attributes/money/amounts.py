@@ -97,6 +97,8 @@ def parse_money(text: str, context: Context = Context()) -> Money | None:  # noq
         return None
 
     mark = context.decimal_mark or usual_decimal_mark(words, text)
+    if not words and context.multiple == 1 and any(end.signs for end in ends):
+        mark = ""  # "$500,000" is no $500, however its neighbours are written.
     *start, last = (_value(end.terms, sizes, mark) for end in ends)
     if not words:
         start, last = [first * context.multiple for first in start], last * context.multiple

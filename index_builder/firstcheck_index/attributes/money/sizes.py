@@ -60,6 +60,21 @@ def expand_sizes(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
     return [SIZE_NAMES[step] for step in used], weights
 
 
+def covering_sizes(texts: Sequence[str], names: Sequence[str]) -> list[list[int]]:
+    """A range has both its ends, though an amount there gives it no weight."""
+    position = {SIZE_NAMES.index(name): at for at, name in enumerate(names)}
+    covering = []
+    for money in map(money_of, texts):
+        # A text has whole units, so an amount that was given in dollars may be half of one off.
+        slack = Money(0.5, money.currency).usd
+        steps = [*_between(_LADDER, money.usd)]
+        for step in [step for step in steps if abs(_LADDER[step] - money.usd) <= slack]:
+            # "Under" and "over" leave their end out.
+            steps = [step, *(near for near in (step - 1, step + 1) if 0 < near < len(_LADDER) - 1)]
+        covering.append([position[step] for step in steps if step in position])
+    return covering
+
+
 def size_finder(known: Known) -> Callable[[str], Meaning]:
     """An amount beyond the data's sizes takes the nearest one."""
     sizes = [_LADDER[SIZE_NAMES.index(name)] for name in known.values.names]

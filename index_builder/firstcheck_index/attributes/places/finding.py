@@ -7,7 +7,13 @@ import numpy as np
 
 from firstcheck_index.arrays import row_of
 from firstcheck_index.attributes.attribute import Known, Meaning
-from firstcheck_index.attributes.places.gazetteer import codes_of, is_country, overlap
+from firstcheck_index.attributes.places.gazetteer import (
+    codes_of,
+    country_named,
+    is_country,
+    overlap,
+    states_coded,
+)
 from firstcheck_index.attributes.places.spelling import parts_of
 from firstcheck_index.vocabulary import plain_key
 
@@ -39,6 +45,10 @@ class PlaceFinder:
         for start, part in enumerate(parts):
             if found := self._best_fits(part, parts[start + 1 :]):
                 return found
+        if parts and (len(parts) == 1 or not country_named(parts[-1])):
+            coded = [at for code in states_coded(parts[-1]) for at in self._by_key.get(code, ())]
+            if coded:
+                return coded
         countries = {code[:2] for code in codes_of(parts[-1])} if parts else set()
         return self._by_key.get(countries.pop(), []) if len(countries) == 1 else []
 
@@ -55,7 +65,10 @@ class PlaceFinder:
         """How many of the wider parts are around a place, or None if one rules it out."""
         around = [self._own_name(it) for it in self._around(place)]
         keys = {key for name in around for key in _keys(name)}
-        unconfirmed = [part for part in wider if keys.isdisjoint(_keys(part))]
+        keys.update(codes_of(self._own_name(place)) if around else ())  # As in "Genève, GE".
+        unconfirmed = [
+            part for part in wider if keys.isdisjoint((*_keys(part), *states_coded(part)))
+        ]
         # Without anything around it, a place such as "Washington" may itself be a state.
         for known in filter(None, map(codes_of, around[:2] or [self._own_name(place)])):
             for said in filter(None, map(codes_of, unconfirmed)):
@@ -91,7 +104,7 @@ def _without_commas(text: str) -> list[str]:
     """A text such as "Austin TX" or "Cape Town South Africa", split before its state or country."""
     words = text.split()
     for at in range(max(len(words) - 3, 1), len(words)):
-        if codes_of(wider := " ".join(words[at:])):
+        if codes_of(wider := " ".join(words[at:])) or states_coded(wider):
             return [" ".join(words[:at]), wider]
     return [text]
 

@@ -24,8 +24,8 @@ _EVERYDAY_NAMES = {
     "US-NY": ("NYC", "New York City"),
     "US-DC": ("Washington DC",),
 }
-_KNOWN_BY_CODE = ("US", "CA", "AU")
-"""The countries whose states people write as codes."""
+KNOWN_BY_CODE = ("US", "CA", "AU")
+"""The countries whose states' codes are understood abroad, with nothing to show the country."""
 _RANK = re.compile(r" (Sheng|Shi|(\w+zu |Uygur )?Zizhiqu)$|(省|市|(壮族|回族|维吾尔)?自治区)$")
 
 
@@ -41,7 +41,7 @@ def codes_of(name: str) -> tuple[str, ...]:
 
 def load() -> None:
     """Read the tables now, which takes a tenth of a second, and not when they are first needed."""
-    codes_of("")
+    state_named("", "")
 
 
 def country_named(name: str) -> str:
@@ -51,7 +51,17 @@ def country_named(name: str) -> str:
 
 def state_named(name: str, country: str) -> str:
     """The code of the state of a country that a name or a code may stand for, or ""."""
-    return next((code for code in codes_of(name) if code.startswith(f"{country}-")), "")
+    codes = (*codes_of(name), *states_coded(name))
+    return next((code for code in codes if code.startswith(f"{country}-")), "")
+
+
+def states_coded(text: str) -> tuple[str, ...]:
+    """Every state, in any country, whose own code is this text.
+
+    >>> states_coded("ZH")
+    ('CH-ZH', 'NL-ZH')
+    """
+    return _state_codes().get(plain_key(text), ())
 
 
 def is_country(code: str) -> bool:
@@ -69,7 +79,7 @@ def name_of(code: str) -> str:
         country: Any = pycountry.countries.get(alpha_2=code)
         return str(getattr(country, "common_name", country.name)).partition(",")[0]
     state: Any = pycountry.subdivisions.get(code=code)  # type: ignore[no-untyped-call]
-    return str(state.name)
+    return str(state.name).partition(" [")[0].partition(",")[0]
 
 
 @cache
@@ -87,7 +97,7 @@ def _countries() -> dict[str, tuple[str, ...]]:
 def _states() -> dict[str, tuple[str, ...]]:
     def names(state: Any) -> Iterator[str]:
         yield from _EVERYDAY_NAMES.get(state.code, ())
-        if state.country_code in _KNOWN_BY_CODE:
+        if state.country_code in KNOWN_BY_CODE:
             yield state.code[3:]
         for name in _in_languages(state.name, "iso3166-2", _STATE_LANGUAGES):
             # As in "Catalunya [Cataluña]" and "Madrid, Comunidad de".
@@ -96,6 +106,13 @@ def _states() -> dict[str, tuple[str, ...]]:
 
     states: Any = pycountry.subdivisions
     return _by_key((state.code, names(state)) for state in states)
+
+
+@cache
+def _state_codes() -> dict[str, tuple[str, ...]]:
+    states: Any = pycountry.subdivisions
+    codes = sorted(state.code for state in states if state.code[3:].isalpha())
+    return _by_key((code, iter([code[3:]])) for code in codes if len(code) > 4)
 
 
 def _in_languages(name: str, domain: str, languages: tuple[str, ...]) -> list[str]:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 from firstcheck_index.attributes.columns import Columns, first_filled
+from firstcheck_index.attributes.places.codes import is_code, meanings_of
 from firstcheck_index.attributes.places.gazetteer import (
     codes_of,
     country_named,
+    is_country,
     name_of,
     state_named,
 )
@@ -51,6 +53,7 @@ def read_places(columns: Columns) -> list[str]:
     # A column called "region" may hold whole locations, states, or areas such as "SF Bay".
     repeats = _mostly_same(regions, states) or _mostly_same(regions, countries)
     rows = []
+    by_ending: dict[str, list[list[str]]] = {"state": [], "other": []}
     for city, region, state, country in zip(cities, regions, states, countries, strict=True):
         wider = [*parts_of(state), *parts_of(country)]
         narrower, middle = parts_of(city), parts_of(region)
@@ -58,12 +61,25 @@ def read_places(columns: Columns) -> list[str]:
             middle = [p for p in middle if not any(_same(p, it) for it in (*narrower, *wider))]
         if wider and len(middle) == 1 and TOO_WIDE.fullmatch(middle[0]):
             middle = []
-        rows.append([*narrower, *middle, *wider])
-    as_states = _meant_as_states({parts[-1] for parts in rows if parts})
-    return [
-        ", ".join(_spelled_out(parts, not country and bool(state or as_states & {*parts[-1:]})))
-        for parts, state, country in zip(rows, states, countries, strict=True)
-    ]
+        parts = [*narrower, *middle, *wider]
+        ending = "country" if country else "state" if state else "other"
+        if parts and ending in by_ending:
+            by_ending[ending].append(parts)
+        rows.append((parts, ending, len(narrower) == 1))
+
+    meanings = {kind: meanings_of(places, kind == "state") for kind, places in by_ending.items()}
+    us_states = _mostly_us_states({parts[-1] for parts in by_ending["other"]})
+    texts = []
+    for parts, ending, has_city in rows:
+        last = "".join(parts[-1:])
+        if ending == "country":
+            widest = country_named(last)
+        elif is_code(last):
+            widest = meanings[ending].get(last, "")
+        else:
+            widest = _named(last, ending == "state" or us_states) if len(parts) > 1 else ""
+        texts.append(", ".join(_spelled_out(parts, widest, has_city)))
+    return texts
 
 
 def _same(one: str, other: str) -> bool:
@@ -75,37 +91,42 @@ def _mostly_same(ones: Sequence[str], others: Sequence[str]) -> bool:
     return 2 * sum(same) > len(same)
 
 
-def _meant_as_states(endings: set[str]) -> set[str]:
-    """Whether "CA" or "Georgia" is a state shows in the other codes, or in the other names."""
-    found: set[str] = set()
-    codes = {ending for ending in endings if len(ending) == 2}
-    for alike in (codes - {"UK"}, endings - codes):
-        states = {ending for ending in alike if state_named(ending, "US")}
-        countries = {ending for ending in alike if country_named(ending)}
-        if 4 * len(states - countries) >= len(countries - states):
-            found |= states
-    return found
+def _mostly_us_states(endings: set[str]) -> bool:
+    """Whether "Georgia" is a state shows in the other names."""
+    names = {ending for ending in endings if not is_code(ending)}
+    states = {name for name in names if state_named(name, "US")}
+    countries = set(filter(country_named, names))
+    return 4 * len(states - countries) >= len(countries - states)
 
 
-def _spelled_out(parts: list[str], ends_in_state: bool) -> list[str]:
-    """The parts with codes written as names, and with the country of a closing state."""
-    if not parts or (len(parts) == 1 and not _is_code(parts[0])):
+def _named(name: str, as_us_state: bool) -> str:
+    """The code of the country of a name, or of a state that can only be in one country."""
+    country, us_state = country_named(name), state_named(name, "US")
+    if country and not (us_state and as_us_state):
+        return country
+    states = [us_state] if us_state else codes_of(name)
+    return states[0] if len({state[:2] for state in states}) == 1 else ""
+
+
+def _spelled_out(parts: list[str], widest: str, has_city: bool) -> list[str]:
+    """The parts with codes written as names, given the ISO code of the last, if it has one.
+
+    A state brings its country, and a country is not also a place inside itself.
+    """
+    if not parts:
         return parts
     *narrower, last = parts
-    country, us_state = country_named(last), state_named(last, "US")
-    if country and narrower and (inside := state_named(narrower[-1], country)):
-        return [*narrower[:-1], _named(narrower[-1], inside), _named(last, country)]
-    if country and not (us_state and ends_in_state):
-        return [*narrower, _named(last, country)]
-    states = [us_state] if us_state else codes_of(last)
-    if len({state[:2] for state in states}) == 1:
-        return [*narrower, _named(last, states[0]), name_of(states[0][:2])]
-    return parts
+    may_be_state = len(narrower) > has_city
+    if narrower and state_named(narrower[-1], own := country_named(last)) and may_be_state:
+        widest = own  # As in "Berlin, DE" among American places.
+    if not widest:
+        return parts
+    if not is_country(widest):
+        return [*narrower, _as_name(last, widest), name_of(widest[:2])]
+    if may_be_state and (inside := state_named(narrower[-1], widest)):
+        narrower[-1] = _as_name(narrower[-1], inside)
+    return [*(part for part in narrower if country_named(part) != widest), _as_name(last, widest)]
 
 
-def _is_code(part: str) -> bool:
-    return bool(re.fullmatch(r"([A-Z]\.?){2,3}", part))
-
-
-def _named(part: str, code: str) -> str:
-    return name_of(code) if _is_code(part) else part
+def _as_name(part: str, code: str) -> str:
+    return name_of(code) if is_code(part) else part

@@ -16,7 +16,7 @@ from firstcheck_index.events.reading.headers import RoleSet, key_of
 from firstcheck_index.events.reading.names import tidy
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reshaping import COMPANY_ROLES
-from firstcheck_index.events.reading.roles import ROLES
+from firstcheck_index.events.reading.roles import NEUTRAL_IN_DEALS, ROLES
 from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.events.reading.table import Table
 from firstcheck_index.events.reading.traits import traits_of
@@ -60,6 +60,7 @@ _ROLE_SET = RoleSet(
         "active_since": Role("active since"),
         "min_deals": Role("min deals|minimum deals"),
     },
+    NEUTRAL_IN_DEALS,
     by_hand=True,
 )
 _LEFT_BLANK = r"(?i)^(\W*|n/?a|none( yet)?|no|nan|null|无|暂无)$"
@@ -115,7 +116,7 @@ def read_cohort(
     if not cohort:
         raise BadInput(f"{sheet.name} has a header but no startups")
     if notes is not None:
-        notes += [*_unused(table), *table.notes, *row_notes]
+        notes += [*table.unused_notes(), *table.notes, *row_notes]
     return cohort
 
 
@@ -175,9 +176,3 @@ def _unread(table: Table, rows: pl.DataFrame) -> list[tuple[str, ...]]:
             for at in (empty & ~cells.str.strip_chars().str.contains(_LEFT_BLANK)).arg_true():
                 unread[at] += (f"could not read {cells[at][:60]!r} in the column {header!r}",)
     return unread
-
-
-def _unused(table: Table) -> list[str]:
-    used = {role: found for role, found in table.columns.items() if role != "row_id"}
-    headers = ", ".join(repr(header[:60]) for header in replace(table, columns=used).unused())
-    return [f"{table.sheet.name}: these columns were not used: {headers}"] if headers else []

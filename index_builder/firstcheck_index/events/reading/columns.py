@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+import polars as pl
+
+from firstcheck_index.attributes.columns import Role
 from firstcheck_index.attributes.definitions import OWN_ROLE
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
@@ -80,7 +83,7 @@ def _judge(sheet: Sheet, column: int, role_set: RoleSet) -> _Candidate | None:
         guesses = [replace(it, adds=it.adds or role_set.roles[it.role].numbered) for it in guesses]
     # Of "lead" and "lead_flag", the later is the narrower.
     for guess in reversed(guesses):
-        if len(sample) and contents.CHECKS[role_set.roles[guess.role].holds](sample):
+        if len(sample) and _suits(sample, role_set.roles[guess.role], guess):
             return _Candidate(column, guess, filled, suits=True)
     for guess in guesses:
         sure = guess.looseness < HINTED and not role_set.roles[guess.role].strict
@@ -89,10 +92,18 @@ def _judge(sheet: Sheet, column: int, role_set: RoleSet) -> _Candidate | None:
     return None
 
 
+def _suits(sample: pl.Series, role: Role, guess: Guess) -> bool:
+    if role.recognises and guess.looseness >= HINTED:
+        return contents.mostly(sample, role.recognises)
+    return contents.CHECKS[role.holds](sample)
+
+
 def _best(sheet: Sheet, candidates: list[_Candidate], role_set: RoleSet) -> list[int]:
     """The best of a role's columns, and those that add to it."""
     candidates = [it for it in candidates if it.suits] or candidates
-    candidates = [it for it in candidates if it.guess.looseness < HINTED] or candidates
+    candidates = [
+        it for it in candidates if it.guess.looseness < HINTED or it.guess.adds
+    ] or candidates
     fullest = max(it.filled for it in candidates)
     rivals = [it for it in candidates if not it.guess.adds]
     rivals = [it for it in rivals if it.filled >= fullest / 2] or rivals

@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 import polars as pl
 
+from firstcheck_index.attributes.money.amounts import parse_money
+from firstcheck_index.attributes.places.gazetteer import codes_of
+from firstcheck_index.attributes.stages import is_usual
 from firstcheck_index.events.reading.dates import is_date
 from firstcheck_index.events.reading.names import names_in
 from firstcheck_index.events.reading.sheets import ITEM_END
@@ -39,6 +42,10 @@ def share(sample: pl.Series, pattern: str) -> float:
     return int(sample.str.contains(f"(?i)^({pattern})$").sum()) / max(len(sample), 1)
 
 
+def mostly(sample: pl.Series, test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(cell)) for cell in sample) > len(sample)
+
+
 def yes_or_no(cells: pl.Series, yes: str = YES, no: str = NO) -> pl.Series:
     """True or false for each cell that matches one of the patterns, and null for the others."""
     is_yes, is_no = (cells.str.contains(f"(?i)^({pattern})$") for pattern in (yes, no))
@@ -68,6 +75,18 @@ def plain_dates(sample: pl.Series) -> bool:
     """Dates that need no header to be taken for dates, as a year or a serial number would."""
     numbers = share(sample, r"\d+([.,]\d+)?") - share(sample, r"(19|20)\d{6}(\d{6})?")
     return dates(sample) and numbers < 0.5
+
+
+def stages(sample: pl.Series) -> bool:
+    return mostly(sample, is_usual)
+
+
+def amounts(sample: pl.Series) -> bool:
+    return mostly(sample, lambda cell: (money := parse_money(cell)) and money.currency)
+
+
+def places(sample: pl.Series) -> bool:
+    return mostly(sample, lambda cell: len(cell) > 2 and codes_of(cell.rpartition(",")[2]))
 
 
 def tag_lists(sample: pl.Series) -> bool:

@@ -56,7 +56,7 @@ def _backers(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     ids = next((lists["name"] for lists in table.lists("investor_id", "text")), None)
     if ids is not None and not others and not leads:
         others = [pl.DataFrame({"name": ids, "led": ids.list.eval(pl.element().is_null())})]
-    flagged = contents.yes_or_no(table.values("lead_flag"))
+    flagged = table.noting("lead_flag", contents.yes_or_no(table.values("lead_flag")))
 
     found = []
     for at, lists in enumerate([*others, *leads]):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from firstcheck_index.entities import Entities, derived_id
+from firstcheck_index.entities import DERIVED, Entities
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.facts import FACTS, facts_from
 from firstcheck_index.events.reading.headers import RoleSet
@@ -15,12 +15,12 @@ from firstcheck_index.events.reading.investors import facts_of
 from firstcheck_index.events.reading.merging import Merger
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reshaping import with_own_id
-from firstcheck_index.events.reading.roles import DIRECTORY_ROLES, FACT_ROLES
+from firstcheck_index.events.reading.roles import DIRECTORY_ROLES, FACT_ROLES, NEUTRAL_IN_DIRECTORY
 from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.events.reading.table import Table, examples, open_table
 from firstcheck_index.events.table import Events
 
-DIRECTORY = RoleSet(DIRECTORY_ROLES)
+DIRECTORY = RoleSet(DIRECTORY_ROLES, NEUTRAL_IN_DIRECTORY)
 
 
 def open_directory(source: Source, options: ReadOptions, ids: pl.Series) -> Table:
@@ -52,6 +52,7 @@ def with_directory(events: Events, table: Table, merger: Merger) -> Events:
         "investors without a row": [investors[position] for position in missing],
     }
     table.notes.extend(f"{sheet.name}: {what}: {examples(it)}" for what, it in faults.items() if it)
+    table.notes.extend(table.unused_notes())
     facts = facts_from(matched, len(investors), investors.facts)
     return replace(events, investors=Entities(investors.names, investors.ids, facts))
 
@@ -88,6 +89,6 @@ def _positions(rows: pl.DataFrame, investors: Entities) -> list[int | None]:
     keyed = any(position is not None for position in by_id)
     for row, position in enumerate(by_name):
         if by_id[row] is None and position is not None:
-            namesake = has_id[row] and investors.ids[position] != derived_id(investors[position])
+            namesake = has_id[row] and not investors.ids[position].startswith(DERIVED)
             by_id[row] = None if keyed and namesake else position
     return by_id

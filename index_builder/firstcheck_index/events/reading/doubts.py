@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from firstcheck_index.attributes.definitions import AMOUNT, REGION, STAGE, TAG
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.headers import about_other_matters
@@ -16,6 +17,13 @@ _LONG_NAME = 40
 _LOOSE_MARK = re.compile(r"\w[.)]? [^\w\s&]+ \w")
 """Punctuation between spaces. Few real names have any, except "&"."""
 _ROUND_TITLE = r"(?i)^(series [a-k]|(pre.?)?seed|[\w -]+ round) - "
+_ATTRIBUTES = {
+    STAGE: contents.stages,
+    AMOUNT: contents.amounts,
+    REGION: contents.places,
+    TAG: contents.tag_lists,
+}
+"""How each shows in a column's cells."""
 
 
 def check_deals(table: Table, deals: pl.DataFrame) -> None:
@@ -57,7 +65,7 @@ def _unsplit_list(investors: pl.Series) -> str | None:
 
 
 def ask_about_unused(table: Table, deals: pl.DataFrame) -> None:
-    """Note each unused column that plainly holds investors, dates or tags.
+    """Note each unused column that plainly holds investors or dates, or likely an attribute.
 
     Where the deals would lose their dates, or all investors but the leads, the question is a
     refusal. Naming a role's column, or none, settles it.
@@ -72,7 +80,11 @@ def ask_about_unused(table: Table, deals: pl.DataFrame) -> None:
             f"{table.sheet.name}: is {header[:40]!r} the {role} column? Use it with"
             f' --column {role}="{header[:40]}"'
         )
-        if role != "tags" and not _filled(table, role) and not about_other_matters(header):
+        if (
+            role in ("investor", "date")
+            and not _filled(table, role)
+            and not about_other_matters(header)
+        ):
             raise BadInput(f"{question}, or do without with --column {role}=")
         table.notes.append(question)
 
@@ -87,7 +99,7 @@ def _plain_role(table: Table, header: str, sample: pl.Series, investors: pl.Seri
     if contents.plain_dates(sample):
         return "" if _filled(table, "date") + _filled(table, "year") > len(table) / 2 else "date"
     if not contents.names(sample):
-        return ""
+        return _likely_attribute(table, header, sample)
     parts = sample.str.extract_all(r"[^,;|+，、；]+").explode().drop_nulls()
     names = names_in(parts, "investor").drop_nulls().str.to_lowercase()
     meant = any(guess.role == "investor" for guess in table.role_set.guesses_for(header))
@@ -95,4 +107,16 @@ def _plain_role(table: Table, header: str, sample: pl.Series, investors: pl.Seri
     known = int(names.unique().is_in(investors.implode()).sum())
     if len(names) and (meant or known > 0.2 * names.n_unique()):
         return "investor"
-    return "tags" if not _filled(table, "tags") and contents.tag_lists(sample) else ""
+    return _likely_attribute(table, header, sample)
+
+
+def _likely_attribute(table: Table, header: str, sample: pl.Series) -> str:
+    """The role of an attribute that the table lacks, if a header or its cells suggest it."""
+    mentioned = table.role_set.mentioned_in(header)
+    if about_other_matters(header) or mentioned & {"investor", "lead"}:
+        return ""
+    for attribute, plainly_holds in _ATTRIBUTES.items():
+        lacks = sum(_filled(table, role) for role in attribute.columns) <= len(table) / 2
+        if lacks and (mentioned & {*attribute.columns} or plainly_holds(sample)):
+            return attribute.role
+    return ""

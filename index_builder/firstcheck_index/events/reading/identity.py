@@ -3,7 +3,7 @@
 import polars as pl
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.vocabulary import fold
+from firstcheck_index.vocabulary import name_key
 
 
 def folded(column: str) -> pl.Expr:
@@ -11,7 +11,7 @@ def folded(column: str) -> pl.Expr:
 
     def fold_all(names: pl.Series) -> pl.Series:
         distinct = names.drop_nulls().unique()
-        keys = pl.Series([fold(name) for name in distinct], dtype=pl.String)
+        keys = pl.Series([name_key(name) for name in distinct], dtype=pl.String)
         return names.replace_strict(distinct, keys, default=None, return_dtype=pl.String)
 
     return pl.col(column).map_batches(fold_all, pl.String)

@@ -1,15 +1,24 @@
 """What a row says about its investor, in a funding file or in the directory."""
 
+import re
+
 import polars as pl
 
 from firstcheck_index.attributes.columns import Column
 from firstcheck_index.attributes.definitions import REGION
-from firstcheck_index.attributes.places.gazetteer import country_named, name_of, state_named
+from firstcheck_index.attributes.places.gazetteer import (
+    KNOWN_BY_CODE,
+    country_named,
+    name_of,
+    state_named,
+)
 from firstcheck_index.attributes.places.spelling import TOO_WIDE, read_places
-from firstcheck_index.events.facts import FACTS
+from firstcheck_index.events.facts import FACTS, TYPES_APART
 from firstcheck_index.events.reading import contents
-from firstcheck_index.events.reading.table import Table
+from firstcheck_index.events.reading.sheets import ITEM_END
+from firstcheck_index.events.reading.table import Table, clean_values
 
+_ONE_TYPE = r"[\w(][^,;|，、\]\"]*"
 _ACTIVE = r"active(ly .*)?|operating|open|investing|live|deploying|活跃|运营中"
 _INACTIVE = (
     r"in-?active|(not|no longer) (active|investing|making .*)|closed|defunct|dormant|dead|dissolved"
@@ -21,13 +30,18 @@ _INACTIVE = (
 def facts_of(table: Table) -> pl.DataFrame:
     """A column for each of the `FACTS` that the table has for some row."""
     city, country = _located(table.values("investor_location", "label"))
+    table.noting("investor_location", city.fill_null(country))
     countries = table.values("investor_country", "label").fill_null(country)
     codes = {text: country_named(text) for text in countries.drop_nulls().unique()}
-    types = table.values("investor_type")
+    cities = table.values("investor_city", "label")
+    no_cities = [text for text in cities.drop_nulls().unique() if country_named(text)]
+    listed = table.raw("investor_type")[0].str.replace_all(f"[\n{ITEM_END}]", ",")
+    types = table.noting("investor_type", clean_values(listed, "text")).str.extract_all(_ONE_TYPE)
+    types = types.list.eval(pl.element().str.strip_chars(" '")).list.join(TYPES_APART)
     facts = {
-        "type": types.str.extract(r"[\w(][^,;|，、\]\"]*", 0).str.strip_chars(" '"),
+        "type": types.replace("", None),
         "country": countries.replace({text: name_of(it) for text, it in codes.items() if it}),
-        "city": table.values("investor_city", "label").fill_null(city),
+        "city": cities.set(cities.is_in(no_cities).fill_null(False), None).fill_null(city),
         "website": table.values("investor_website"),
         "active": _active(table).replace_strict({True: "yes", False: "no"}, default=None),
     }
@@ -35,19 +49,14 @@ def facts_of(table: Table) -> pl.DataFrame:
 
 
 def _active(table: Table) -> pl.Series:
-    """Whether each row's investor still invests, or null. A cell that says neither is noted."""
+    """Whether each row's investor still invests, or null."""
     answers = []
     for role, yes, no in (
         ("investor_active", contents.YES, contents.NO),
         ("investor_inactive", contents.NO, contents.YES),
     ):
-        cells = table.values(role)
-        answers.append(contents.yes_or_no(cells, f"{yes}|{_ACTIVE}", f"{no}|{_INACTIVE}"))
-        if len(unread := cells.filter(answers[-1].is_null()).drop_nulls()):
-            table.notes.append(
-                f"{table.sheet.name}: {len(unread):,} cells of {table.header(role)!r}, such as"
-                f" {unread[0][:40]!r}, say neither active nor inactive"
-            )
+        said = contents.yes_or_no(table.values(role), f"{yes}|{_ACTIVE}", f"{no}|{_INACTIVE}")
+        answers.append(table.noting(role, said))
     return pl.select(pl.min_horizontal(answers)).to_series()
 
 
@@ -56,17 +65,27 @@ def _located(locations: pl.Series) -> tuple[pl.Series, pl.Series]:
     distinct = locations.drop_nulls().unique().to_list()
     columns = {role: [Column("", "", [""] * len(distinct))] for role in REGION.columns}
     places = read_places(columns | {REGION.role: [Column("", "", distinct)]})
-    found = [_city_and_country(place.split(", ")) for place in places]
+    is_address = (bool(re.search(r"\d", location)) for location in distinct)
+    found = [*map(_city_and_country, places, is_address, strict=True)]
     cities, countries = (
         locations.replace(distinct, [pair[at] or None for pair in found]) for at in (0, 1)
     )
     return cities, countries
 
 
-def _city_and_country(parts: list[str]) -> tuple[str, str]:
-    first, last = parts[0], parts[-1]
-    is_state = len(parts) < 3 and state_named(first, "US")
-    if country_named(first) and not is_state and country_named(first) != country_named(last):
+def _city_and_country(place: str, is_address: bool) -> tuple[str, str]:
+    *inside, last = parts = place.split(", ")
+    country = country_named(last)
+    if not country or not inside:
+        is_city = not (is_address or country or state_named(parts[0], "US") or TOO_WIDE.match(last))
+        return parts[0] if is_city else "", last if country else ""
+    has_state = bool(state_named(inside[-1], country))
+    if not has_state and any(map(country_named, inside)):
         return "", ""  # A list of countries.
-    is_city = not (is_state or country_named(first) or TOO_WIDE.fullmatch(first))
-    return first if is_city else "", last if country_named(last) else ""
+    # An address starts with its street, so its city is what stands before the state or country.
+    city = inside[-2 if has_state and country in KNOWN_BY_CODE and len(inside) > 1 else -1]
+    city = city if is_address else inside[0]
+    is_city = not re.search(r"\d", city) and not (
+        country == "US" and has_state and len(inside) == 1
+    )
+    return city if is_city else "", last

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from firstcheck_index.events.reading.names import CLAUSE_END, LEAD_MARK, names_in
+from firstcheck_index.events.reading.names import (
+    CLAUSE_END,
+    CROWD,
+    CROWD_IN_LIST,
+    LEAD_MARK,
+    LEGAL_FORMS,
+    any_form,
+    names_in,
+)
 from firstcheck_index.events.reading.sheets import ITEM_END
 
 
@@ -41,10 +49,8 @@ _WEAK_COMMA = "weak comma"
 BY_HAND = ("|", ";", "line break", ",", _WEAK_COMMA)
 """A few cells typed by hand are no evidence, so any of the usual separators counts in them."""
 _MOST_INNER_COMMAS = 10
-_SUFFIX = (
-    r"(?i),(\s*(l\.?l\.?[cp]|l\.?p|inc|ltd|limited|co|corp|plc|gmbh|pte|pty|s\.a|n\.a|p\.c|[js]r"
-    r"|ii|iii|iv|m\.?d|ph\.?d|esq|cfa|cpa|mba)\b\.?\s*([,;|+(，、；\n]|$))"
-)
+_TITLE = r"[js]r|ii|iii|iv|m\.?d|ph\.?d|esq|cfa|cpa|mba"
+_SUFFIX = rf"(?i),(\s*({any_form(LEGAL_FORMS)}|({_TITLE})\.?)\s*([,;|+(，、；\n]|$|\band\b|& ))"
 _AND_THE_REST = (
     r"(?i)\s*(&|\band\b|\+)\s*(\d+ )?(others?|more|existing|several|undisclosed|unnamed|group of"
     r"|angel investors)\b[^,;|]*$|^\s*\d+ (others|angels)$|等\d*家?(机构|投资[方人者])?$"
@@ -74,6 +80,8 @@ def choose_separators(cells: pl.Series, kind: str, plural: bool, shared_deals: f
     shares = {name: _share_with(cells, name) for name in possible}
     possible = [name for name in possible if shares[name]]
     weighty = [name for name in possible if _SEPARATORS[name].weight]
+    if kind != "investor" and "," in weighty and _commas_are_inside(cells, weighty):
+        weighty.remove(",")
     main = max(weighty, key=lambda name: shares[name] * _SEPARATORS[name].weight, default=None)
     chosen = [main] if main and _separates(cells, main, kind, plural, shared_deals) else []
     for name in possible:
@@ -89,6 +97,13 @@ def choose_separators(cells: pl.Series, kind: str, plural: bool, shared_deals: f
         if (chosen and name == ";") or _joins_names(names, name, likely):
             chosen.append(name)
     return chosen
+
+
+def _commas_are_inside(cells: pl.Series, present: Sequence[str]) -> bool:
+    """Beside a clearer separator, as in "Homes; Heat, Light", commas whose parts never regroup."""
+    clearer = [name for name in present if name in (";", "|")]
+    names = _parts(cells.unique(), clearer)["name"].str.strip_chars().str.to_lowercase().unique()
+    return bool(clearer) and not _joins_names(names, ",", likely=False)
 
 
 def with_separators(chosen: list[str], sure: Sequence[str]) -> list[str]:
@@ -167,6 +182,8 @@ def split_cells(cells: pl.Series, separators: Sequence[str], kind: str) -> pl.Da
         items = cells.str.strip_chars(" []{}").str.extract_all(r""""[^"]*"|'[^']*'|[^,\s][^,]*""")
         parts = _exploded(items).with_columns(pl.col("name").str.strip_chars("'\""))
     else:
+        if kind == "investor" and separators:
+            cells = cells.str.replace(CROWD_IN_LIST, "")
         if _WEAK_COMMA in separators:
             whole = cells.str.contains(rf"[;；|]|{_PARTNERSHIP.replace('(&|and)', '&')}")
             cells = cells.str.replace_all(",", _KEPT_COMMA).zip_with(whole, cells)
@@ -229,8 +246,12 @@ def _split_last_pair(parts: pl.DataFrame) -> pl.DataFrame:
     So a pair splits only if one side stands alone elsewhere, and the other looks like a name.
     """
     name = pl.col("name")
+    named = pl.when(~name.str.strip_chars().str.contains(f"(?i)^({CROWD})$"))
     parts = parts.with_columns(
-        name.str.replace(_AND_THE_REST, "").str.replace(r"^\s*(and|&)\s", "").str.strip_chars()
+        named.then(name)
+        .str.replace(_AND_THE_REST, "")
+        .str.replace(r"^\s*(and|&)\s", "")
+        .str.strip_chars()
     )
     known = parts["name"].drop_nulls().unique().str.to_lowercase().implode()
     sides = name.str.extract_groups(r"^(.+\S)\s+(?:&|and)\s+(.+)$")

@@ -9,7 +9,7 @@ from firstcheck_index.attributes.definitions import REGION, attribute_named
 from firstcheck_index.events.facts import FACTS
 from firstcheck_index.events.reading.alias_file import Entry
 from firstcheck_index.events.reading.identity import folded
-from firstcheck_index.vocabulary import fold, plain_key
+from firstcheck_index.vocabulary import name_key, plain_key
 
 _ENTITIES = ("investor", "company")
 
@@ -44,7 +44,7 @@ class Merger:
     def _renames(self, kind: str, cells: pl.Series) -> dict[str, str]:
         """The name for each text that is an alias, or that is a name in any spelling."""
         names = self.aliases.names[kind]
-        key = fold if kind in _ENTITIES else plain_key
+        key = name_key if kind in _ENTITIES else plain_key
         spellings = {key(name): name for name in names.values()}
         texts = cells.explode(empty_as_null=False) if cells.dtype == pl.List else cells
         renames = {}

@@ -2,8 +2,11 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 
 import polars as pl
+from babel import Locale
+from cleanco.termdata import terms_by_country, terms_by_type
 
 _NOTHING = (
     r"[\W_]*|#?n/?a|n\.a\.?|nan|nat|null|none|nil|tb[ad]|unknown|not (available|applicable|known)"
@@ -13,25 +16,55 @@ _WITHHELD = (
     r".*(\bun-? ?dis?closed|\b(not|non)[- ]?disclosed|\bunnamed).*"
     r"|.*(未透露|未披露|未公开|未公布|不公开|未透漏).*"
 )
+_CURRENCY_NAMES = "\n".join(Locale("en").currencies.values())
+_NATIONALITIES = {*re.findall(r"(?m)^\w+(?:[aie]n|ish|ese|i|ch|ss)(?= )", _CURRENCY_NAMES)}
+"""As in "Swiss Franc" and "German Mark"."""
 _CROWD_WORD = (
     r"(a|group|of|consortium|multiple|several|various|other|existing|new|unknown|anonymous|angel"
     r"|individual|private|institutional|strategic|hni|and|&|\d+|business|current|previous|returning"
     r"|some|many|numerous|additional|more|further|local|foreign|prominent|notable"
     r"|well-known|retail|high[- ]net[- ]worth|the|its|two|three|four|five|unidentified|unspecified)"
 )
+_ADJECTIVE = rf"({_CROWD_WORD}|{'|'.join(sorted(_NATIONALITIES))}|us|uk|american|asian)"
+_ADJECTIVE_IN_LIST = (
+    rf"({_ADJECTIVE}|international|old|early|seed|financial|domestic|regional|leading|renowned"
+    r"|experienced|professional|public)"
+)
 _CROWD_NOUN = "investors?|hnis?|individuals|shareholders?|backers|family offices?|business angels?"
-# A crowd that has no name, such as "Group of angel investors".
-_CROWD = (
-    rf"({_CROWD_WORD} )*({_CROWD_NOUN})\.?|(& |and )?others?\.?"
+CROWD = (
+    # With capitals, "Swiss Business Angels" is a club.
+    rf"({_CROWD_WORD}[ /])*({_CROWD_NOUN})\.?|({_ADJECTIVE}[ /])+(?-i:{_CROWD_NOUN})\.?"
+    r"|(& |and )?others?\.?"
     r"|((several|various|multiple|other|some|individual|private|(a )?group of) )*"
     r"(angels|vcs|funds)|(the )?(founders?|management|employees)|friends (and|&) family"
     r"|anonymous|confidential|various|etc\.?|et al\.?|(知名)?个人(投资[者人]|天使)?"
     r"|天使投资人|其[他它](投资[方者人]|机构)?|匿名(投资[者人])?|等|[老原]股东|现有(股东|投资[方者人])"
 )
-_NO_NAME = r"true|false|https?://\S+|(l\.?l\.?[cp]|l\.?p|inc|ltd|limited|gmbh|corp|plc)\.?"
+"""Investors without a name, such as "Group of angel investors"."""
+CROWD_IN_LIST = (
+    rf"(?i)(^|[,;]\s*|\s(and|&)\s)(({_ADJECTIVE_IN_LIST},? )+(and|&) )?({_ADJECTIVE_IN_LIST} )+"
+    rf"(?-i:{_CROWD_NOUN})\.?\s*$"
+)
+"""As in "Alder, Swiss, German and French investors", which must go before the list is split."""
+_TERMS = {term.strip(" .") for own in (terms_by_type | terms_by_country).values() for term in own}
+_DOTTED = {term for term in _TERMS if not term.isalpha()} | {"n.a", "s.l.u", "s.à r.l"}
+_PLAIN = {"inc", "llc", "llp", "lp", "ltd", "plc", "corp", "gmbh", "limited"}
+# Most short forms without dots, such as SEP and CIC, are also the names of funds.
+_SHORT = {"ab", "ag", "bv", "co", "kg", "nv", "oy", "pte", "pty", "pvt", "sa", "sl", "spa", "srl"}
+LEGAL_FORMS = sorted({*_DOTTED, *_PLAIN, *_SHORT, *(term for term in _TERMS if len(term) > 3)})
+"""Each without its closing dot."""
+
+
+def any_form(forms: Iterable[str]) -> str:
+    """A pattern for one or more legal forms in a row."""
+    one = "|".join(form.replace(".", r"\.") for form in sorted(forms))
+    return rf"({one})\.?( ({one})\.?)*"
+
+
+_NO_NAME = rf"true|false|https?://\S+|{any_form(_DOTTED | _PLAIN)}|(?-i:new|existing|local)"
 _LEFTOVERS = "others?|unspecified|misc|miscellaneous|uncategori[sz]ed|其[他它]"
 PLACEHOLDERS = {
-    "investor": f"{_NOTHING}|{_WITHHELD}|{_CROWD}|{_NO_NAME}",
+    "investor": f"{_NOTHING}|{_WITHHELD}|{CROWD}|{_NO_NAME}",
     "company": f"{_NOTHING}|{_WITHHELD}",
     "label": f"{_NOTHING}|{_WITHHELD}|{_LEFTOVERS}",
     "text": _NOTHING,

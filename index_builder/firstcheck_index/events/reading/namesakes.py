@@ -9,7 +9,8 @@ import polars as pl
 
 from firstcheck_index.attributes.definitions import REGION, TAG
 from firstcheck_index.entities import derived_id
-from firstcheck_index.vocabulary import fold
+from firstcheck_index.events.reading.identity import folded
+from firstcheck_index.vocabulary import fold, name_key
 
 _USUAL_CONFLICTS = 0.005
 """Where more of a file's companies than this contradict themselves, it was typed loosely."""
@@ -32,7 +33,7 @@ def tell_namesakes_apart(deals: pl.DataFrame, merged: Iterable[str]) -> pl.DataF
 
     The `merged` names are left alone, since a person has said that each is one company.
     """
-    name = pl.col("company").str.to_lowercase().str.replace_all(" ", "", literal=True)
+    name = folded("company")
     unsettled = pl.col("company_id").is_null() & ~pl.col("company").is_in([*merged])
     deals = deals.with_columns(name=pl.when(unsettled).then(name))
     located = deals.lazy().drop_nulls(["name", REGION.role])
@@ -63,7 +64,7 @@ def _companies(groups: list[dict[str, Any]], loose: set[int]) -> list[_Company]:
     for group in groups:
         parts = group["place"].split(", ")
         marks: set[tuple[str, object]] = {
-            *(("investor", fold(name)) for name in group["investor"]),
+            *(("investor", name_key(name)) for name in group["investor"]),
             *(("tag", fold(tag)) for tag in group["tags"]),
             *(("place", fold(part)) for part in parts[:-1] or parts),  # A country is too wide.
             *(("table", table) for table in loose & {group["table"]}),

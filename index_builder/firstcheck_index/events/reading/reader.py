@@ -15,6 +15,7 @@ from firstcheck_index.attributes.definitions import MAX_OWN_VALUES, OWN_FIELD
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.duplicates import firms_behind
 from firstcheck_index.events.frame import from_frame
+from firstcheck_index.events.reading.accounting import CellCounts, cell_counts, unread_notes
 from firstcheck_index.events.reading.alias_file import read_aliases
 from firstcheck_index.events.reading.companies import add_traits
 from firstcheck_index.events.reading.deals import Skipped, deals_of
@@ -39,6 +40,7 @@ class Understood:
     encoding: str | None
     columns: dict[str, str]
     separators: dict[str, str]
+    cells: list[CellCounts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +75,15 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     if alias_file and (unmet := merger.unmet(alias_file.entries)):
         notes.append(f"aliases that match nothing, and are kept for queries: {examples(unmet)}")
     every = [*tables.every, *([alias_file.table] if alias_file else [])]
-    notes += [note for table in every for note in table.notes]
+    sheets = [*map(_understood, every)]
+    for table, sheet in zip(every, sheets, strict=True):
+        notes += [*table.notes, *unread_notes(table, sheet.cells)]
     notes += _gaps(tables, events)
     if firms := firms_behind(events.investors.names):
         notes.append(
             f"investors that may be a firm with its partner, and count apart: {examples([*firms])};"
             " merge them with --aliases, which inspect --draft-aliases drafts"
         )
-    sheets = [*map(_understood, every)]
     rows = sum(map(len, tables.deals))
     return Reading(events, sheets, rows, skipped, notes, _checksums(every))
 
@@ -143,4 +146,5 @@ def _understood(table: Table) -> Understood:
     sheet = table.sheet
     idle = ("row_id", *(("year", "month", "day") if table.has("date") else ()))
     columns = {role: table.header(role) for role in table.columns if role not in idle}
-    return Understood(sheet.name, sheet.format, sheet.encoding, columns, table.separators)
+    counts = cell_counts(table)
+    return Understood(sheet.name, sheet.format, sheet.encoding, columns, table.separators, counts)

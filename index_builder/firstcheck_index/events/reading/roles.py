@@ -9,9 +9,9 @@ from firstcheck_index.attributes.definitions import BUILT_IN
 # As a directory has them. In a funding file, each header starts with "investor".
 _FACT_HEADERS = {
     "investor_type": "type|类型 > kind|category|class",
-    "investor_country": "country|country code|country name|hq country|国家",
-    "investor_city": "city|hq city|town|城市",
-    "investor_location": "location|hq|headquarters|hq location|headquarters location|origin|所在地",
+    "investor_country": "country|country code|国家",
+    "investor_city": "city|town|城市",
+    "investor_location": "location|hq|headquarters|origin|所在地 > based in|geography|address",
     "investor_website": "website|web site|website url|homepage|homepage url|官网|网址"
     " > domain|web > url",
     "investor_active": "active|is active|still active > status|operating status|状态",
@@ -35,7 +35,8 @@ ROLES = {
         "|+new investor|+follow on investor|+returning investor|+other participant"
         "|+non lead investor|投资方|投资人|投资机构|投资者|投资方名称|投资机构名称|+跟投方|+跟投"
         "|+跟投机构|+其他投资方"
-        " > all investor|backer|funder|vc|vc firm|venture firm|investment firm|funded by|backed by"
+        " > all investor|backer|funder|vc|vc firm|vc fund|venture firm|investment firm|funded by"
+        "|investment company|backed by"
         "|syndicate|+co investor|+angel investor"
         "|+institutional investor|+individual investor|+vc investor"
         "|+corporate investor|+strategic investor"
@@ -112,6 +113,15 @@ DIRECTORY_ROLES = {
     },
 }
 
+_NEUTRAL = (
+    "of the name list main primary hq headquarter head office location company organization"
+    " organisation org 公司 企业 总部"
+)
+NEUTRAL_IN_DEALS = (
+    f"{_NEUTRAL} startup investee business investment funding financing deal round 项目"
+)
+"""Words that change nothing in the header of a funding file, in the singular."""
+NEUTRAL_IN_DIRECTORY = f"{_NEUTRAL} global investor firm fund vc person"
 OTHER_MATTERS = (
     r"\b(no|num|number|count|total|is|has|type of|existing|previous|prior|past|former|potential"
     r"|found\w*|incorp\w*|establish\w*|launch\w*|regist\w*|birth|start|creat\w*|updat\w*|modif\w*"

@@ -1,7 +1,7 @@
 """One sheet, understood: its columns chosen, and each turned into clean values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -34,6 +34,8 @@ class Table:
     """What each list column was split at, by header."""
     notes: list[str] = field(default_factory=list)
     """What the user should know about how it was read."""
+    understood: dict[tuple[str, int], tuple[pl.Series, str]] = field(default_factory=dict)
+    """By role and column: whether each cell gave a value, and the kind of its placeholders."""
 
     def __len__(self) -> int:
         return len(self.sheet.lines)
@@ -54,6 +56,12 @@ class Table:
         held = zip(self.sheet.header, self.sheet.cells.head(GLIMPSE), strict=True)
         return dict(pair for at, pair in enumerate(held) if at not in used) | self.sheet.glimpses
 
+    def unused_notes(self) -> list[str]:
+        """A note that names every column without a role, if there is one."""
+        used = {role: found for role, found in self.columns.items() if role != "row_id"}
+        headers = ", ".join(repr(header[:60]) for header in replace(self, columns=used).unused())
+        return [f"{self.sheet.name}: these columns were not used: {headers}"] if headers else []
+
     def lacks(self, role: str) -> str:
         """What to tell the user when no column has a role."""
         spare = []
@@ -72,7 +80,13 @@ class Table:
 
     def values(self, role: str, kind: str = "text") -> pl.Series:
         """One value a row from a role's best column. See `clean_values`."""
-        return clean_values(self.raw(role)[0], kind)
+        return self.noting(role, clean_values(self.raw(role)[0], kind), kind)
+
+    def noting(self, role: str, values: pl.Series, kind: str = "label") -> pl.Series:
+        """Gives the values that a role's cells came to, and notes which came to none."""
+        for at in self.columns.get(role, []):
+            self.understood[role, at] = (values.is_not_null(), kind)
+        return values
 
     def lists(self, role: str, kind: str, shared_deals: float = 0) -> list[pl.DataFrame]:
         """For each of a role's columns, a frame with the list of each row's `name`s.
@@ -90,6 +104,8 @@ class Table:
             lists = lists.with_columns(cell=distinct.gather(lists["cell"]))
             rows = cells.to_frame("cell").join(lists, on="cell", how="left", maintain_order="left")
             found.append(rows.drop("cell"))
+            has_name = rows["name"].list.drop_nulls().list.len() > 0
+            self.understood[role, at] = (has_name.fill_null(False), kind)
         return found
 
     def names(self, role: str, kind: str) -> pl.Series:
@@ -122,7 +138,8 @@ class Table:
             joined = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)
             text = parts.select(pl.when(pl.col("year").is_not_null()).then(joined)).to_series()
             header = self.header("year")
-        return text, parse_dates(text, self.options.date_order, header, self.sheet.name)
+        dates = parse_dates(text, self.options.date_order, header, self.sheet.name)
+        return text, self.noting("date", dates)
 
 
 def clean_values(cells: pl.Series, kind: str) -> pl.Series:

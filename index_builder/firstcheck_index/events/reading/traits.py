@@ -60,4 +60,19 @@ def _texts(table: Table, attribute: Attribute, read: Read, places: pl.Series | N
         table.notes.append(f"{table.sheet.name}: {doubt}")
         read_texts = [""] * distinct.height
     texts = distinct.with_columns(text=pl.Series(read_texts, dtype=pl.String).replace("", None))
-    return cells.join(texts, keys, "left", nulls_equal=True, maintain_order="left")["text"]
+    found = cells.join(texts, keys, "left", nulls_equal=True, maintain_order="left")["text"]
+    _note_understood(table, attribute, found)
+    return found
+
+
+def _note_understood(table: Table, attribute: Attribute, texts: pl.Series) -> None:
+    """A currency beside no amount has been understood, and a stage that is no usual one has not."""
+    main, *parts = attribute.columns
+    if recognises := attribute.columns[main].recognises:
+        texts = texts.replace(
+            {own: None for own in texts.drop_nulls().unique() if not recognises(own)}
+        )
+    table.noting(main, texts)
+    has_main = table.raw(main)[0].is_not_null()
+    for role in filter(table.has, parts):
+        table.noting(role, table.values(role, "label").set(has_main & texts.is_null(), None))

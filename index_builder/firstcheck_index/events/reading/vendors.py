@@ -35,7 +35,8 @@ VENDORS = {
     "PitchBook": Vendor(("Companies", "Deal Date"), {"date": "Deal Date"}),
     # Here "name" is a sentence, such as "Alder Peak in Seed - Zorbly".
     "Crunchbase investments": Vendor(
-        ("name", "funding_round_uuid", "funding_round_name"), {"company": "org_name"}
+        ("name", "funding_round_uuid", "funding_round_name"),
+        {"company": "org_name", "stage": "investment_type"},
     ),
 }
 VENDOR_HEADERS = {

@@ -3,6 +3,7 @@
 import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
+from firstcheck_index.events.facts import TYPES_APART
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.blend.signals import Columns
 
@@ -22,7 +23,8 @@ class Directory:
         """`deals` is value by investor."""
         self._names = directory_signals(events, attribute)
         if TYPE_LIFT in self._names:
-            types, self._type = np.unique(events.investors.facts["type"], return_inverse=True)
+            main = [text.partition(TYPES_APART)[0] for text in events.investors.facts["type"]]
+            types, self._type = np.unique(main, return_inverse=True)
             shape = (len(self._type), len(types))
             by_type = (deals @ counts(np.arange(shape[0]), self._type, shape)).toarray()
             overall = by_type.sum(axis=0) / by_type.sum() + 1e-6

@@ -17,11 +17,11 @@ function Website({ text }) {
   return html`<a href=${href} target="_blank" rel="noopener noreferrer">${text.replace(/^https?:\/\/(www\.)?|\/$/gi, "")}</a>`;
 }
 
-function Byline({ facts: { type, city, country, website } }) {
+function Byline({ facts: { types, city, country, website } }) {
   const place = [...new Set([city, country])].filter(Boolean).join(", ");
   return html`
     <p class="byline">
-      ${[capitalized(type), place].filter(Boolean).map((text) => html`<span>${text}</span>`)}
+      ${[capitalized(types.join(", ")), place].filter(Boolean).map((text) => html`<span>${text}</span>`)}
       ${website && html`<${Website} text=${website} />`}
     </p>`;
 }
@@ -72,10 +72,10 @@ function Profile({ profile }) {
   };
   const partners = coInvestors.map((other) => html`
     <li><button onClick=${() => openInvestor(other)}>${other.name} <small>${counted(other.rounds, "round")}</small></button></li>`);
-  const deals = portfolio.map(({ date, company, stage, tags }) => html`
+  const deals = portfolio.map(({ date, company, stage, tags, amount, region, led }) => html`
     <li>
-      <div><strong>${company}</strong><small>${tags.join(", ")}</small></div>
-      <div>${stageName(stage)}<small>${date}</small></div>
+      <div><strong>${company}</strong><small>${tags.join(", ")}</small><small>${region}</small></div>
+      <div>${[stageName(stage), led && "led"].filter(Boolean).join(", ")}<small>${amount}</small><small>${date}</small></div>
     </li>`);
   return html`
     <${Byline} facts=${facts} />
