@@ -10,7 +10,7 @@ from firstcheck_client import Client
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.synthetic_details import with_details
-from firstcheck_index.index import Origin
+from firstcheck_index.origin import Origin
 from firstcheck_services.listener import Listener
 from firstcheck_services.server import FromEvents, Plan, serving
 from tests.harness import write_csv

@@ -29,7 +29,7 @@ def demo(
     from firstcheck_index.events.frame import from_frame
     from firstcheck_index.events.synthetic import synthetic_market
     from firstcheck_index.events.synthetic_details import with_details
-    from firstcheck_index.index import Origin
+    from firstcheck_index.origin import Origin
     from firstcheck_services.listener import Listener
     from firstcheck_services.server import FromEvents, Plan, serving
     from firstcheck_services.stopping import StopSignal

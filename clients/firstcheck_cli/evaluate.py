@@ -131,12 +131,11 @@ def _from_files(
     files: Sequence[Path], reader: Reader, request: EvaluateRequest, live: str, caller: Caller
 ) -> Evaluation:
     from firstcheck_index.events.reading.reader import read_events
-    from firstcheck_index.index import Origin
     from firstcheck_services.evaluation.live import replay_live
     from firstcheck_services.evaluation.study import study
 
     reading = read_events(files, reader.options)
-    events, origin = reading.events, Origin(reading.checksums)
+    events, origin = reading.events, reading.origin
     with progress_bar() as progress:
         if live:
             with caller.connect(live) as client:

@@ -92,11 +92,10 @@ def serve(
     source: FromEvents | FromRedis
     if files and not redis:
         from firstcheck_index.events.reading.reader import read_events
-        from firstcheck_index.index import Origin
 
         reading = read_events(files, reader.options)
         note_reading(reading)
-        source = FromEvents(reading.events, Origin(reading.checksums), tuple(models))
+        source = FromEvents(reading.events, reading.origin, tuple(models))
     elif redis and not (files or models):
         source = FromRedis(redis, namespace)
     elif redis:

@@ -9,7 +9,18 @@ from firstcheck_index.vocabulary import plain_key
 @dataclass(frozen=True)
 class Aliases:
     names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For "investor", "company" or an attribute's name: from an alias's `plain_key` to the name."""
+    """For "investor", "company" or an attribute's name: from an alias's `plain_key` to the name.
+
+    For "investor ids" and "company ids": from an id that was merged away to the one that took it.
+    """
+
+    @property
+    def written(self) -> dict[str, Mapping[str, str]]:
+        """Those that a person wrote, by kind."""
+        return {kind: names for kind, names in self.names.items() if not kind.endswith(" ids")}
+
+    def merged_id(self, kind: str, own_id: str) -> str | None:
+        return self.names.get(f"{kind} ids", {}).get(own_id)
 
     def renamed(self, kind: str, text: str) -> str:
         """A text with the name in the place of its alias. Each level of a place may have one.

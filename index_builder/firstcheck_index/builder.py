@@ -15,7 +15,6 @@ from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import Reading, read_events
 from firstcheck_index.events.split import before
 from firstcheck_index.events.table import Events
-from firstcheck_index.index import Origin
 from firstcheck_index.models.registry import Model
 from firstcheck_index.progress import Progress, silent
 from firstcheck_index.publishing.baseline import (
@@ -71,9 +70,12 @@ def build(
         if baseline:
             if outcome := _reason_to_skip(store, catalog, baseline, release):
                 prune(store, job.keep)
-                return Built(outcome, baseline.entry, reading, release.events, [])
-            check_replaceable(baseline, release.events, release.origin.until)
-            release = replace(release, after=baseline.moved)
+                held = baseline.held_among(release.data, release.origin)
+                notes = [f"{name} came with a version that was rolled back" for name in held]
+                return Built(outcome, baseline.entry, reading, release.events, notes)
+            catalog.check_not_overtaken(started)
+            check_replaceable(baseline, release.events, release.origin)
+            release = replace(release, after=baseline.moved, held=baseline.held)
         if draft := claim(store, catalog, started, job.force):
             break
         wait_for_turn(store, progress)
@@ -84,7 +86,7 @@ def build(
 
 def _release(reading: Reading, job: Job) -> Release:
     events = before(reading.events, to_day(job.until)) if job.until else reading.events
-    origin = Origin(reading.checksums, str(job.until or ""))
+    origin = replace(reading.origin, until=str(job.until or ""))
     names = [model.name for model in job.models]
     ingredients = (package_version("firstcheck"), FORMAT, origin.until, names)
     recipe = hashlib.sha256(repr(ingredients).encode()).hexdigest()
@@ -99,7 +101,7 @@ def _reason_to_skip(
     def intact() -> bool:
         return catalog.served == served.version and is_whole(store, served)
 
-    if not baseline.holds(release.data, release.origin):
+    if not baseline.held_among(release.data, release.origin):
         same = (served.data, served.recipe) == (release.data, release.recipe)
         return "unchanged" if same and intact() else None
     if not intact():
@@ -107,7 +109,7 @@ def _reason_to_skip(
             f"the served version {served.version} is damaged, and this data was rolled back;"
             " mend the data, or publish it with --force"
         )
-    # Record every checksum, so that the hold outlasts the version whose manifest names the files.
-    held = {*baseline.held, release.data}
+    # An earlier release's rollback named no files, and their version may soon be pruned.
+    held = baseline.held
     store.update(lambda found: found.holding(held) if found.moved == catalog.moved else found)
     return "held"

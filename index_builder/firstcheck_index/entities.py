@@ -45,13 +45,11 @@ class Entities(Vocabulary):
         """The entity with this id, or else all with this name, or else that of "Name [id]"."""
         if (position := self.by_id.get(name)) is not None:
             return (position,)
-        # An id may have been derived from another of the name's spellings.
-        if named := self.spelled(name.removeprefix(DERIVED)):
+        if named := self.spelled(name):
             return named
         # A name and an id may both have brackets of their own.
         ids = (name[at.end() :].removesuffix("]") for at in islice(re.finditer(r" \[", name), 9))
-        known = (own_id for own_id in ids if own_id in self.by_id or own_id.startswith(DERIVED))
-        return next(map(self.matches, known), ())
+        return [self.by_id[own_id] for own_id in ids if own_id in self.by_id][:1]
 
     def spelled(self, name: str) -> Sequence[int]:
         """Accents and apostrophes count only where they tell two entities apart."""

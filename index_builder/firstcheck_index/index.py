@@ -8,6 +8,7 @@ from firstcheck_index.arrays import Sparse
 from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
+from firstcheck_index.origin import Origin
 from firstcheck_index.scoring import Fetch, Layout
 from firstcheck_index.trained import Trained
 
@@ -18,16 +19,6 @@ class ModelInfo:
     notes: tuple[str, ...]
     sparse: Callable[[str], Sparse]
     """Gives the sparse rows of a kind, which never needs Redis."""
-
-
-@dataclass(frozen=True)
-class Origin:
-    """What a version was made from."""
-
-    sources: Mapping[str, str]
-    """The SHA-256 of each file, by its name."""
-    until: str = ""
-    """If set, only events strictly before this date were used."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import PITCH, TAG
+from firstcheck_index.entities import DERIVED
 from firstcheck_index.events.table import Events
 from firstcheck_index.pitches.reader import Pitch
 
@@ -99,8 +100,19 @@ def _look_up(data: AttributeData, texts: Sequence[str], query: Query) -> None:
 
 
 def entities_named(events: Events, kind: str, name: str) -> Sequence[int]:
-    """The positions of the investors or companies that a name, an alias or an id stands for."""
-    return events.entities[kind].matches(events.aliases.renamed(kind, name))
+    """The positions of the investors or companies that a name, an alias or an id stands for.
+
+    An id that was merged away stands for what it was merged into.
+    """
+    entities, aliases = events.entities[kind], events.aliases
+    if name in entities.by_id:
+        return entities.matches(name)
+    if found := entities.matches(aliases.merged_id(kind, name) or aliases.renamed(kind, name)):
+        return found
+    own_id = name.removesuffix("]").rpartition(" [")[2]
+    if own_id.startswith(DERIVED):  # A namesake's has its place after the name.
+        return entities.matches(aliases.renamed(kind, own_id[len(DERIVED) :].partition("@")[0]))
+    return entities.matches(merged) if (merged := aliases.merged_id(kind, own_id)) else ()
 
 
 def each(events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]) -> list[int]:

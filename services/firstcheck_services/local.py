@@ -18,7 +18,7 @@ from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.reader import read_events
 from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.events.split import Split
-from firstcheck_index.index import Origin, index_in_process
+from firstcheck_index.index import index_in_process
 from firstcheck_index.models.registry import parse_models
 from firstcheck_index.progress import Progress, silent
 from firstcheck_services.evaluation.study import study
@@ -60,7 +60,7 @@ class LocalClient(Methods):
         self._models = parse_models(models)
         self._progress = on_progress
         self.reading = read_events(sources, options)
-        self._origin = Origin(self.reading.checksums)
+        self._origin = self.reading.origin
 
     @with_keywords
     def evaluate(

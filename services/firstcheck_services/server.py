@@ -11,8 +11,9 @@ from firstcheck_index.attributes.money.sizes import check_amount
 from firstcheck_index.attributes.places import gazetteer
 from firstcheck_index.errors import Unavailable
 from firstcheck_index.events.table import Events
-from firstcheck_index.index import Origin, index_in_process
+from firstcheck_index.index import index_in_process
 from firstcheck_index.models.registry import parse_models
+from firstcheck_index.origin import Origin
 from firstcheck_services.evaluation.servicer import Evaluator, PublishedEvents
 from firstcheck_services.grpc_server import GrpcServer
 from firstcheck_services.listener import Listener

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from firstcheck_client.shortlists import Answer, columns_of, rows_of
-from firstcheck_index.spreadsheets import no_formula
+from firstcheck_index.spreadsheets import MAX_CELL, guarded
 from firstcheck_services.terminal import plain
 
 
@@ -28,4 +28,7 @@ def _written(cell: object) -> object:
         return f"{cell:.6g}"
     if isinstance(cell, datetime):
         return cell.date()
-    return no_formula(plain(cell)) if isinstance(cell, str) else cell
+    if isinstance(cell, str):
+        text = guarded(plain(cell))
+        return text if len(text) <= MAX_CELL else f"{text[: MAX_CELL - 1]}…"
+    return cell

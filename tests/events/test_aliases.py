@@ -38,7 +38,7 @@ def test_every_kind_merges_in_files_and_in_queries(merged):
     texts = {name: events.attributes[name].texts for name in ("tag", "region", "batch")}
     assert texts == {"tag": ["AI", "Food"], "region": ["Bengaluru, India"], "batch": ["Winter"]}
     assert any(note.endswith("kept for queries: 1 ('Cooking')") for note in reading.notes)
-    assert "aliases.csv" in reading.checksums
+    assert "aliases.csv" in reading.origin.sources
     query = resolve(events, Startup({"tag": ["cooking"], "region": ["Bangalore"]}, ["apv"]))
     assert (query.tags, query.committed, query.unknown) == ([1], [0], [])
     assert merged(DEALS, "stage,Bridge,Series A").events.attributes["stage"].texts[1] == "series-a"

@@ -1,12 +1,12 @@
 import polars as pl
 import pytest
 
-from firstcheck_index.errors import BadInput, Refused
+from firstcheck_index.errors import BadInput
 from firstcheck_index.events.frame import from_frame
 from firstcheck_index.events.packing import checksum
 from firstcheck_index.events.synthetic import synthetic_market
 from firstcheck_index.events.synthetic_details import with_details
-from firstcheck_index.publishing.guards import _check_columns, column_fills
+from firstcheck_index.publishing.guards import _lost_columns, column_fills
 
 DEALS = "investor,company,tags\nAlder,Zorbly,ai\nBirch,Zorbly,ai\nCedar,Quenty,food\n"
 WITH_IDS = "investor_id,investor,company\n1,Alder,Zorbly\n2,Alder,Quenty\n3,Birch,Quenty\n"
@@ -45,7 +45,7 @@ def test_bare_headers_are_the_investors(listed):
     assert fact(reading, "active") == {"Alder": "yes", "Birch": "no", "Cedar": ""}
     notes = "\n".join(reading.notes)
     assert all(text in notes for text in ("1 ('Dogwood')", "without a row: 1 ('Cedar')", "Sleepy"))
-    assert "investors.csv" in reading.checksums
+    assert "investors.csv" in reading.origin.sources
     assert not reading.events.attributes["region"].texts
 
 
@@ -100,8 +100,8 @@ def test_a_useless_directory_is_refused(listed, directory, fault):
 @pytest.mark.parametrize("column,role", [("led", "lead"), ("investor.type", "investor_type")])
 def test_losing_the_leads_or_a_fact_is_refused(column, role):
     market = with_details(synthetic_market(500, 50, 150))
-    with pytest.raises(Refused, match=f"the {role} column is filled for 0 events"):
-        _check_columns(from_frame(market), from_frame(market.drop(column)))
+    [loss] = _lost_columns(from_frame(market), from_frame(market.drop(column)))
+    assert f"the {role} column is filled for 0 events" in loss
 
 
 def test_the_detailed_market_keeps_its_deals_and_reads_back(read):

@@ -11,7 +11,7 @@ from firstcheck.v1.evaluation_pb2 import EvaluateRequest
 from firstcheck.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from firstcheck_index.events.frame import from_frame
 from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.index import Origin
+from firstcheck_index.origin import Origin
 from firstcheck_services.evaluation import servicer
 from firstcheck_services.grpc_server import GrpcServer
 from firstcheck_services.listener import Listener

@@ -1,6 +1,7 @@
 """A name is a way to look an investor or a company up, and never switches firms."""
 
 import csv
+import json
 
 import pytest
 from grpc import StatusCode
@@ -8,7 +9,7 @@ from grpc import StatusCode
 from firstcheck.v1.scorer_pb2 import RankQuery
 from firstcheck_client import CallError
 from firstcheck_index.events.reading.reader import read_events
-from firstcheck_services.local import LocalClient
+from firstcheck_services.local import LocalClient, ReadOptions
 from tests.harness import run
 
 HEADER = "investor_id,investor,company_id,company,tags,date\n"
@@ -76,8 +77,8 @@ def test_a_cohort_keeps_its_own_ids(tmp_path):
     cohort = saved(tmp_path / "cohort.csv", "id,name,tags\n007,Same,food\n008,Same,ai\n")
     rows = csv.DictReader(run("cohort", cohort, "--events", deals, "--top", 1).stdout.splitlines())
     assert [(row["startup_id"], row["investor_id"][0]) for row in rows] == [
-        ("007", "i"),
-        ("008", "i"),
+        ("'007", "i"),
+        ("'008", "i"),
     ]
 
 
@@ -108,3 +109,49 @@ def test_namesakes_stay_two_where_place_tags_and_investors_all_differ(
     texts = [first, second] if files == 2 else [first + second]
     paths = [saved(tmp_path / f"{n}.csv", header + text) for n, text in enumerate(texts)]
     assert read_events(paths).events.companies.names == ["Axio"] * companies
+
+
+@pytest.mark.parametrize(
+    ("alias", "saved_id", "left"),
+    [
+        ("Cedar Angels,Birch Fund", "name:cedarangels", {"i1", "i2"}),
+        ("Cedar Angels,Birch Fund", "Cedar Angels [name:cedarangels]", {"i1", "i2"}),
+        ("Cedar Angels,Cedar Capital", "name:cedarangels", {"i1", "i2", "i3"}),
+        ("Birch Fund,Cedar Angels", "name:cedarangels", {"i1", "i2"}),
+        ("Elm Fund,Birch Fund", "i4", {"i1", "i2", "name:cedarangels"}),
+        ("Elm Fund,Birch Fund", "Elm Fund [i4]", {"i1", "i2", "name:cedarangels"}),
+    ],
+)
+def test_an_id_that_was_merged_away_stands_for_the_merged(tmp_path, alias, saved_id, left):
+    elm = "i4,Elm Fund,c2,Dune,food,2021-02-05\n" * ("Elm" in alias)
+    deals = saved(tmp_path / "deals.csv", HEADER + DEALS + elm)
+    aliases = saved(tmp_path / "aliases.csv", f"kind,alias,name\ninvestor,{alias}\n")
+    client = LocalClient(deals, options=ReadOptions(aliases=aliases))
+    answer = client.recommend(exclude_investors=[saved_id])
+    assert ids(answer) == left and not answer.unknown_names
+    assert client.get_investor(name=saved_id).name == alias.partition(",")[2]
+
+
+def test_a_scorer_knows_the_merged_ids_of_a_stored_index(tmp_path, redis, scorer):
+    deals = saved(tmp_path / "deals.csv", HEADER + DEALS)
+    aliases = saved(tmp_path / "aliases.csv", "kind,alias,name\ncompany,Dune,Fern\n")
+    run("build", deals, "--aliases", aliases, "--redis", redis.url)
+    answer = scorer(redis.url).client().recommend(competitors=["c2"])
+    assert {investor.id for investor in answer.investors if investor.warning} == {
+        *("i1", "i3", "name:cedarangels")
+    }
+
+
+def test_a_shortlist_keeps_names_as_text_and_reads_back(tmp_path):
+    names = ["007", "1E10", "3-2", "March 8", "=Elm", "212"]
+    rows = [f"{10**17 + at},{name},c,Bolt,ai,2021-01-05\n" for at, name in enumerate(names)]
+    others = "".join(f"x{name},{name} Fund,d,Dune,ai,2021-01-05\n" for name in "ABCDEFG")
+    deals = saved(tmp_path / "deals.csv", HEADER + "".join(rows) + others)
+    cohort = saved(tmp_path / "cohort.csv", "name,tags\nMivo,ai\n")
+    only = [f"--only={name}" for name in names]
+    sheet = saved(tmp_path / "list.csv", run("cohort", cohort, "--events", deals, *only).stdout)
+    written = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
+    assert {row["investor"] for row in written} == {"212", *(f"'{name}" for name in names[:-1])}
+    assert all(row["investor_id"].startswith("'1000") for row in written)
+    again = run("recommend", "--events", deals, "--only-from", sheet, "--json").stdout
+    assert {investor["name"] for investor in json.loads(again)["investors"]} == {*names}

@@ -5,10 +5,15 @@ import shutil
 import signal
 from base64 import b64decode
 from dataclasses import replace
+from datetime import timedelta
 
 import polars as pl
 import pytest
 
+from firstcheck_index.builder import Job, build
+from firstcheck_index.errors import Refused
+from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.models.registry import parse_models
 from firstcheck_index.store import admin, catalog
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
@@ -173,3 +178,134 @@ def test_no_alert_fires_on_a_healthy_process(redis, periodic, scorer, start, dea
     failing = periodic(tmp_path / "missing.csv")
     failing.wait_for("build failed")
     assert failing.metrics()[last_good] == 0
+
+
+class Inputs:
+    """A platform's files, which a test rewrites between builds."""
+
+    def __init__(self, folder, store, market):
+        self.folder, self.store = folder, store
+        self.names = market["investor"].unique(maintain_order=True).to_list()
+        self.deals(market.head(3700))
+        self.directory()
+        self.aliases()
+
+    def deals(self, frame):
+        return write_csv(frame, self.folder / "deals.csv")
+
+    def directory(self, city="Ely", closed="x"):
+        rows = [f"{name},Fund,{city if name == self.names[0] else 'Rye'}," for name in self.names]
+        rows[100] += closed
+        rows[101] += "x"
+        lines = ["name,type,city,Inactive", *rows[:100], *rows[101:], rows[100]]
+        return self.write("investors.csv", lines)
+
+    def aliases(self, *more):
+        merges = [f"investor,{self.names[at]},{self.names[at + 1]}" for at in (1, 3, 5)]
+        return self.write("aliases.csv", ["kind,alias,name", *merges, *more])
+
+    def write(self, name, lines):
+        (self.folder / name).write_text("".join(f"{line}\n" for line in lines))
+        return self.folder / name
+
+    def build(self):
+        sides = {name: self.folder / f"{name}.csv" for name in ("investors", "aliases")}
+        job = Job([self.folder / "deals.csv"], ReadOptions(**sides), parse_models(["popularity"]))
+        return build(self.store, job)
+
+
+@pytest.fixture
+def inputs(tmp_path, store, market):
+    inputs = Inputs(tmp_path, store, market)
+    assert inputs.build().outcome == "published"
+    return inputs
+
+
+def test_rolled_back_deals_stay_held_whatever_else_changes(inputs, store, market, monkeypatch):
+    inputs.deals(market)
+    inputs.build()
+    admin.rollback(store)
+    monkeypatch.setattr(catalog, "GRACE", 0)
+    admin.prune(store, keep=1)
+    inputs.directory(city="Lyon")
+    assert inputs.build().notes == ["deals.csv came with a version that was rolled back"]
+    inputs.aliases("investor,Nobody,Somebody")
+    inputs.deals(market.reverse().with_columns(exported=pl.lit("today")))
+    assert inputs.build().outcome == "held"
+    inputs.deals(market.head(3900))
+    assert inputs.build().outcome == "published"
+    inputs.deals(market)
+    assert inputs.build().outcome == "held"
+
+
+def test_a_rolled_back_side_file_is_held_and_the_deals_are_not(inputs, store, market):
+    inputs.directory(city="Wrong")
+    inputs.build()
+    admin.rollback(store)
+    inputs.deals(market)
+    assert inputs.build().notes == ["investors.csv came with a version that was rolled back"]
+    inputs.directory()
+    assert inputs.build().outcome == "published"
+
+
+@pytest.mark.parametrize(
+    ("name", "damaged", "loss"),
+    [
+        ("aliases.csv", lambda lines: lines[:1], "has 0 aliases, and the served version 3"),
+        ("investors.csv", lambda lines: lines[:-1], "nothing says any more that .* is inactive"),
+        ("investors.csv", lambda lines: lines[:200] + lines[-1:], "have lost their investor_type"),
+        (
+            "investors.csv",
+            lambda lines: [line.rpartition(",")[0] for line in lines],
+            "investor_active column|is inactive",
+        ),
+    ],
+)
+def test_a_damaged_side_file_is_refused(inputs, name, damaged, loss):
+    inputs.write(name, damaged((inputs.folder / name).read_text().splitlines()))
+    with pytest.raises(Refused, match=f"{loss}.*--force"):
+        inputs.build()
+
+
+def test_a_fund_may_reopen_and_one_alias_may_go(inputs):
+    inputs.directory(closed="")
+    inputs.write("aliases.csv", (inputs.folder / "aliases.csv").read_text().splitlines()[:-1])
+    assert inputs.build().outcome == "published"
+
+
+def test_a_cut_file_of_companies_is_refused(store, market, tmp_path):
+    deals = tmp_path / "deals.csv"
+    market.drop("tags").write_csv(deals)
+    companies = market.select("company", "tags").unique("company", maintain_order=True)
+    job = Job([deals], ReadOptions(companies=tmp_path / "firms.csv"), parse_models(["popularity"]))
+    write_csv(companies, tmp_path / "firms.csv")
+    build(store, job)
+    write_csv(companies.head(int(0.9 * len(companies))), tmp_path / "firms.csv")
+    with pytest.raises(Refused, match="companies have lost their tags"):
+        build(store, job)
+
+
+@pytest.mark.parametrize(
+    ("order", "cut", "loss"),
+    [
+        ("date", "in a row", "breaks off"),
+        ("date", "after a row", "the input ends on"),
+        ("investor", "after a row", "served events after"),
+        ("newest first", "in a row", "breaks off"),
+    ],
+)
+def test_a_cut_export_is_refused(inputs, market, order, cut, loss):
+    frame = market.head(3700)
+    path = inputs.deals(frame.reverse() if order == "newest first" else frame.sort(order))
+    text = path.read_text()
+    end = text.index("\n", int(0.9 * len(text))) + 1
+    path.write_text(text[: end + (4 if cut == "in a row" else 0)])
+    with pytest.raises(Refused, match=loss):
+        inputs.build()
+
+
+def test_a_window_rolls_and_a_mistyped_year_is_mended(inputs, market):
+    typo = market.head(1).with_columns(date=market["date"].max() + timedelta(300))
+    for frame in (market[300:3800], market[600:].vstack(typo), market[600:], market[900:]):
+        inputs.deals(frame)
+        assert inputs.build().outcome == "published"

@@ -1,11 +1,12 @@
 """What should be served, in a form that a builder can keep when Redis loses it."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
 
 from firstcheck_index.errors import Damaged
-from firstcheck_index.index import Index, Origin
+from firstcheck_index.index import Index
+from firstcheck_index.origin import Origin
+from firstcheck_index.store.admin import held_checksums
 from firstcheck_index.store.catalog import Catalog, Entry
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
@@ -23,12 +24,10 @@ class Baseline:
     moved: float
     """When the pointer last moved. A catalog that is older than this has lost writes."""
 
-    def holds(self, data: str, origin: Origin) -> bool:
-        """Whether input with this checksum of its events, and this origin, was rolled back.
-
-        The files count too, since another release may read or checksum them differently.
-        """
-        return data != self.entry.data and not self.held.isdisjoint({data, _checksum(origin)})
+    def held_among(self, data: str, origin: Origin) -> list[str]:
+        """The names of an input's held files, or else a name for its events if those are held."""
+        files = [name for name, own in origin.checksums().items() if own & self.held]
+        return files or ["this data"] * (data in self.held)
 
 
 def latest_baseline(store: Store, catalog: Catalog, remembered: Baseline | None) -> Baseline | None:
@@ -38,11 +37,7 @@ def latest_baseline(store: Store, catalog: Catalog, remembered: Baseline | None)
     served = catalog.entry(catalog.served)
     if not served:
         return None
-    held = set(catalog.held)
-    for entry in catalog.entries:
-        if entry.data in held and entry.data != served.data and (index := _opened(store, entry)):
-            held.add(_checksum(index.origin))
-    return Baseline(served, _opened(store, served), frozenset(held), catalog.moved)
+    return Baseline(served, _opened(store, served), held_checksums(store, catalog), catalog.moved)
 
 
 def readable_catalog(store: Store) -> Catalog:
@@ -67,10 +62,3 @@ def _opened(store: Store, entry: Entry) -> Index | None:
     with suppress(Damaged):
         return StoredVersion(store, entry).open()
     return None
-
-
-def _checksum(origin: Origin) -> str:
-    """One checksum for the files' contents and the cut-off. Names and order do not count."""
-    return hashlib.sha256(
-        repr((sorted(origin.sources.values()), origin.until)).encode()
-    ).hexdigest()

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from firstcheck_index.errors import FirstcheckError, Refused
 from firstcheck_index.events.packing import pack
 from firstcheck_index.events.table import Events
-from firstcheck_index.index import Origin
 from firstcheck_index.models.registry import Model
+from firstcheck_index.origin import Origin
 from firstcheck_index.progress import Progress
 from firstcheck_index.publishing.drafting import drafting
 from firstcheck_index.store.admin import prune
@@ -33,7 +33,7 @@ class Release:
     after: float = 0
     """The pointer's last known move. This one is dated later, whatever Redis's clock says."""
     held: Collection[str] = ()
-    """The holds that stay. New data ends all others."""
+    """The holds that stay. A forced build has none, and ends them all."""
 
 
 def publish(
@@ -53,9 +53,11 @@ def publish(
         stored.verify()
 
         def serving_it(catalog: Catalog) -> Catalog:
-            if entry.data in catalog.held and entry.data not in held_before:
+            held_since = {*catalog.held} - {*held_before}
+            if held_since & {entry.data}.union(*origin.checksums().values()):
                 raise Refused("this data was rolled back during the build, so it stays unpublished")
-            return catalog.published(entry, max(store.now(), release.after)).holding(release.held)
+            published = catalog.published(entry, max(store.now(), release.after))
+            return published.holding({*release.held, *held_since})
 
         catalog, warning = store.update_replicated(serving_it)
     with suppress(FirstcheckError):  # The version is served, and the next build prunes again.

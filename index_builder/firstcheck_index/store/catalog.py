@@ -76,9 +76,13 @@ class Catalog:
         """Whether a live builder is writing."""
         return self.draft is not None and now - self.draft.touched < SILENT
 
+    def check_not_overtaken(self, started: float) -> None:
+        if any(entry.started > started for entry in self.entries):
+            raise _displaced()
+
     def claimed(self, draft: Draft) -> Catalog:
-        rivals: list[Entry | Draft | None] = [*self.entries, self.draft]
-        if any(rival and rival.started > draft.started for rival in rivals):
+        self.check_not_overtaken(draft.started)
+        if self.draft and self.draft.started > draft.started:
             raise _displaced()
         return replace(self, draft=draft)
 

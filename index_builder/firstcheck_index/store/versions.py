@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
@@ -13,8 +13,9 @@ import numpy as np
 from firstcheck_index.arrays import Sparse
 from firstcheck_index.events import packing
 from firstcheck_index.events.table import Events
-from firstcheck_index.index import Index, ModelInfo, Origin
+from firstcheck_index.index import Index, ModelInfo
 from firstcheck_index.models.registry import Model
+from firstcheck_index.origin import Origin
 from firstcheck_index.progress import Progress
 from firstcheck_index.scoring import Fetch, Layout, RowKey, Values
 from firstcheck_index.store import format_1
@@ -85,7 +86,8 @@ class StoredVersion:
 
     @property
     def origin(self) -> Origin:
-        return Origin(self._manifest["sources"], self._manifest["until"])
+        stored = {field.name for field in fields(Origin)} & self._manifest.keys()
+        return Origin(**{name: self._manifest[name] for name in stored})
 
     @property
     def fetchers(self) -> dict[str, Fetch]:

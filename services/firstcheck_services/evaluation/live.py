@@ -14,7 +14,7 @@ from firstcheck_index.evaluation.metrics import TOP, Outcome
 from firstcheck_index.events.days import day_text
 from firstcheck_index.events.split import Split
 from firstcheck_index.events.table import Events
-from firstcheck_index.index import Origin
+from firstcheck_index.origin import Origin
 from firstcheck_index.progress import Progress
 from firstcheck_index.ranking import mean_ranks
 from firstcheck_services.evaluation.profile import profile

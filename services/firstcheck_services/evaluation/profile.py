@@ -8,7 +8,7 @@ from firstcheck.v1.evaluation_pb2 import DataProfile, Preference
 from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.evaluation.preference import domain_preference
 from firstcheck_index.events.table import Events
-from firstcheck_index.index import Origin
+from firstcheck_index.origin import Origin
 
 
 def profile(events: Events, origin: Origin) -> DataProfile:

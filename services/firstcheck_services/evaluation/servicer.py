@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck_index.errors import FirstcheckError, Overloaded
 from firstcheck_index.events.table import Events
-from firstcheck_index.index import Origin
+from firstcheck_index.origin import Origin
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs

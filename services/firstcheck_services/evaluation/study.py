@@ -14,9 +14,9 @@ from firstcheck_index.evaluation.sweep import LAMBDAS, sweep
 from firstcheck_index.events.days import parse_date, to_day
 from firstcheck_index.events.split import TEST_FRACTION, Split, cutoff_day, split_at
 from firstcheck_index.events.table import Events
-from firstcheck_index.index import Origin
 from firstcheck_index.models.diffusion import PAPER_BEST
 from firstcheck_index.models.registry import EVALUATED_ONLY, SERVED_NAMES
+from firstcheck_index.origin import Origin
 from firstcheck_index.progress import Progress
 from firstcheck_services.evaluation.profile import profile
 from firstcheck_services.evaluation.results import Results

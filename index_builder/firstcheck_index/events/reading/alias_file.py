@@ -12,7 +12,6 @@ from firstcheck_index.events.reading.names import tidy
 from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.events.reading.table import Table, open_table
-from firstcheck_index.spreadsheets import unguarded
 from firstcheck_index.vocabulary import plain_key
 
 COLUMNS = ("kind", "alias", "name")
@@ -70,7 +69,7 @@ def _entries(table: Table, kinds: list[str]) -> Iterator[Entry]:
             raise BadInput(f"{where}: the kind is one of {', '.join(kinds)}, not {written[:40]!r}")
         if not plain_key(alias) or not plain_key(name):
             raise BadInput(f"{where} needs both an alias and a name")
-        yield Entry(line, kind, unguarded(alias), _as_in_files(kind, unguarded(name)))
+        yield Entry(line, kind, alias, _as_in_files(kind, name))
 
 
 def _as_in_files(kind: str, name: str) -> str:

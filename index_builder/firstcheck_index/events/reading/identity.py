@@ -40,6 +40,17 @@ def settle_ids(rows: pl.DataFrame, role: str) -> pl.DataFrame:
     return rows.with_columns(settled).drop("key", "settled", "by_name")
 
 
+def merged_ids(deals: pl.DataFrame) -> dict[str, dict[str, str]]:
+    """As in `Aliases`: each of the files' ids that was replaced, with the one in its place."""
+    merged = {}
+    for role in ("company", "investor"):
+        written, settled = pl.col(f"{role}_id_written"), pl.col(f"{role}_id")
+        pairs = deals.filter(written != settled).select(written, settled).unique().sort(pl.all())
+        if pairs.height:
+            merged[f"{role} ids"] = dict(pairs.iter_rows())
+    return merged
+
+
 def _refuse_reused_ids(seen: pl.DataFrame, own_id: str) -> None:
     ids = seen.group_by("scheme", "id").agg(pl.col("table", "key").n_unique())
     shared = ids.filter(pl.col("table") > 1)

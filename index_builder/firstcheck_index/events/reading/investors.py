@@ -57,6 +57,9 @@ def _active(table: Table) -> pl.Series:
     ):
         said = contents.yes_or_no(table.values(role), f"{yes}|{_ACTIVE}", f"{no}|{_INACTIVE}")
         answers.append(table.noting(role, said))
+    # Where some are marked as inactive, a blank says that an investor is not.
+    marks = table.raw("investor_inactive")[0]
+    answers.append(pl.select(pl.when(marks.is_null() & bool(marks.count())).then(True)).to_series())
     return pl.select(pl.min_horizontal(answers)).to_series()
 
 

@@ -25,8 +25,9 @@ def read_name_list(path: Path) -> list[str]:
         names = pl.select(pl.coalesce(table.values(role) for role in _ROLES)).to_series()
     elif table.sheet.encoding:
         names = tidy(pl.Series(read_lines(path), dtype=pl.String)).str.strip_chars('",;')
+        names = pl.Series([*map(unguarded, names)], dtype=pl.String)
     else:
         raise BadInput(f'{path} has no column called "investor", "name" or "id"')
-    if found := [unguarded(name) for name in names.to_list() if name]:
+    if found := [name for name in names.to_list() if name]:
         return found
     raise BadInput(f"{path} names no investor")

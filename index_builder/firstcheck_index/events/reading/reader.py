@@ -21,14 +21,16 @@ from firstcheck_index.events.reading.companies import add_traits
 from firstcheck_index.events.reading.deals import Skipped, deals_of
 from firstcheck_index.events.reading.directory import with_directory
 from firstcheck_index.events.reading.doubts import ask_about_unused, check_deals
-from firstcheck_index.events.reading.identity import settle_ids
+from firstcheck_index.events.reading.identity import merged_ids, settle_ids
 from firstcheck_index.events.reading.merging import Merger
 from firstcheck_index.events.reading.namesakes import tell_namesakes_apart
 from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.events.reading.sheets import Sheet
 from firstcheck_index.events.reading.sorting import Sorted, sort_tables
 from firstcheck_index.events.reading.sources import Source, refusing
 from firstcheck_index.events.reading.table import Table, examples
 from firstcheck_index.events.table import Events
+from firstcheck_index.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,8 @@ class Reading:
     """Rows that were not empty, skipped ones included."""
     skipped: list[Skipped]
     notes: list[str]
-    checksums: dict[str, str]
-    """The SHA-256 of each file, by a name that is fit to show to callers."""
+    origin: Origin
+    """Its files, each by a name that is fit to show to callers."""
 
     @property
     def skipped_by_reason(self) -> dict[str, int]:
@@ -68,7 +70,9 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
     merger = Merger(alias_file.aliases if alias_file else Aliases())
     tables = sort_tables(sources, options, notes)
     deals, skipped = _clean_deals(tables, merger)
-    events = replace(from_frame(deals), aliases=merger.aliases)
+    events = replace(
+        from_frame(deals), aliases=Aliases({**merger.aliases.names, **merged_ids(deals)})
+    )
     _check_categories(events)
     for directory in tables.directories:
         events = with_directory(events, directory, merger)
@@ -85,7 +89,7 @@ def read_events(sources: Sequence[Source], options: ReadOptions | None = None) -
             " merge them with --aliases, which inspect --draft-aliases drafts"
         )
     rows = sum(map(len, tables.deals))
-    return Reading(events, sheets, rows, skipped, notes, _checksums(every))
+    return Reading(events, sheets, rows, skipped, notes, _origin(every))
 
 
 def _clean_deals(tables: Sorted, merger: Merger) -> tuple[pl.DataFrame, list[Skipped]]:
@@ -96,7 +100,8 @@ def _clean_deals(tables: Sorted, merger: Merger) -> tuple[pl.DataFrame, list[Ski
             part, skips = deals_of(table)
             check_deals(table, part)
             ask_about_unused(table, part)
-        parts.append(part.with_columns(table=pl.lit(at)))
+        as_written = {f"{role}_id_written": f"{role}_id" for role in ("company", "investor")}
+        parts.append(part.with_columns(table=pl.lit(at), **as_written))
         skipped += skips
     if not any(part.height for part in parts):
         first, *others = (table.sheet.name for table in tables.deals)
@@ -135,11 +140,19 @@ def _gaps(tables: Sorted, events: Events) -> list[str]:
     return notes
 
 
-def _checksums(tables: Sequence[Table]) -> dict[str, str]:
-    checksums: dict[str, str] = {}
-    for name, checksum in dict.fromkeys(it.sheet.file for it in tables if it.sheet.file):
-        checksums[f"{name} ({len(checksums) + 1})" if name in checksums else name] = checksum
-    return checksums
+def _origin(tables: Sequence[Table]) -> Origin:
+    files: dict[tuple[str, str], list[Sheet]] = {}
+    for table in tables:
+        if table.sheet.file:
+            files.setdefault(table.sheet.file, []).append(table.sheet)
+    sources: dict[str, str] = {}
+    contents, cut_short = {}, []
+    for (name, checksum), sheets in files.items():
+        name = f"{name} ({len(sources) + 1})" if name in sources else name
+        sources[name] = checksum
+        contents[name] = "".join(sheet.checksum() for sheet in sheets)
+        cut_short += [name for sheet in sheets if sheet.cut_short]
+    return Origin(sources, contents=contents, cut_short=cut_short)
 
 
 def _understood(table: Table) -> Understood:

@@ -1,5 +1,6 @@
 """A sheet is text cells under a header. Every format is read into one, within the same limits."""
 
+import hashlib
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from itertools import islice, zip_longest
 import polars as pl
 
 from firstcheck_index.errors import BadInput
+from firstcheck_index.spreadsheets import unguarded
 
 MAX_BYTES = 1 << 30
 """For one file, also after decompression: about ten million deals."""
@@ -46,9 +48,17 @@ class Sheet:
     """Why a row's cells cannot be trusted, by line."""
     notes: Sequence[str] = ()
     """What could not be read, as the end of a sentence that starts with its name."""
+    cut_short: bool = False
+    """Whether its last row breaks off, as in a file that was not written to its end."""
     encoding: str | None = None
     file: tuple[str, str] | None = None
     """The file's name without folders, and the SHA-256 of its unpacked content."""
+
+    def checksum(self) -> str:
+        """Of its rows, whatever their order, and whatever the columns without a role hold."""
+        rows = pl.concat_str(pl.lit(""), pl.all().fill_null(""), separator=ITEM_END)
+        text = self.cells.select(rows.sort().str.join("\n")).item()
+        return hashlib.sha256(text.encode()).hexdigest()
 
 
 def check_size(name: str, size: int) -> None:
@@ -133,7 +143,9 @@ def sheet_of_batches(
 
 
 def _unwrapped(cells: pl.Series) -> pl.Series:
-    """Without what exports put around a text: Excel's ="007", and Notion's and Markdown's links."""
+    """Without what exports put around a text: '007, ="007", and Notion's and Markdown's links."""
+    if len(quoted := cells.filter(cells.str.starts_with("'")).unique()):
+        cells = cells.replace(quoted, [*map(unguarded, quoted)])
     if not cells.str.contains_any(['="', "(http"]).any():
         return cells
     cells = cells.str.replace(r'(?s)^\s*="(.*)"\s*$', "${1}")

@@ -35,10 +35,16 @@ def read_delimited(name: str, text: TextIO, role_of: RoleOf) -> Sheet:
     spaced = f"{separator} " in start.split("\n")[skipped - 1]
     # In prose a space follows a comma, and in a number three digits do.
     boundary = re.compile(re.escape(separator) + ("" if spaced else r"(?! |\d{3}\b)"))
-    width, overflows = len(header), []
+    width, overflows, short = len(header), [], []
+    last_line = [""]
+
+    def lines() -> Iterator[str]:
+        for line in islice(text, skipped, None):
+            last_line[0] = line
+            yield line
 
     def rows() -> Iterator[Row]:
-        reader = csv.reader(islice(text, skipped, None), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
         line = skipped + 1
         try:
             for row in reader:
@@ -48,6 +54,8 @@ def read_delimited(name: str, text: TextIO, role_of: RoleOf) -> Sheet:
                         raise csv.Error("a quotation mark opens a cell that swallows whole rows")
                     if "".join(row[width:]).strip():
                         overflows.append(line)
+                    if 0 < len(row) < width:
+                        short.append(not last_line[0].endswith("\n"))
                 yield line, row
                 line = following
         except csv.Error as error:
@@ -55,6 +63,9 @@ def read_delimited(name: str, text: TextIO, role_of: RoleOf) -> Sheet:
 
     format = "TSV" if separator == "\t" else f"CSV ({separator})"
     sheet = sheet_of_rows(name, format, header, rows(), role_of)
+    # A file that leaves out the empty cells at the end of its rows has many short ones.
+    if any(short) and len(short) <= 1 + len(sheet.lines) / 100:
+        sheet = replace(sheet, cut_short=True, notes=["ends in a row that breaks off"])
     return replace(sheet, broken=dict.fromkeys(overflows, "more cells than the header"))
 
 
