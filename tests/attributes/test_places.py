@@ -134,6 +134,21 @@ def test_a_stray_row_makes_no_place_ambiguous():
         ({"city": ["LA"], "country": ["USA"]}, ["LA, United States"]),
         ({"city": ["USA"], "country": ["United States"]}, ["United States"]),
         ({"hq": ["Lebanon, NH, USA"]}, ["Lebanon, New Hampshire, United States"]),
+        ({"city": ["LA", "BLR", "BA"]}, ["BA", "BLR", "LA"]),
+        ({"region": ["NE", "SE", "SW", "NW", "MW"]}, ["MW", "NE", "NW", "SE", "SW"]),
+        (
+            {"hq": ["Boston, MA and London, UK", "Waco, TX; Ely, UK"]},
+            ["Boston, Massachusetts, United States", "Waco, Texas, United States"],
+        ),
+        (
+            {"hq": ["Guadalajara, JAL", "Mérida, YUC", "Puebla, PUE", "Tijuana, BC"]},
+            [
+                "Guadalajara, Jalisco, Mexico",
+                "Mérida, Yucatán, Mexico",
+                "Puebla, Puebla, Mexico",
+                "Tijuana, BC",
+            ],
+        ),
         ({"地区": ["中国·广东·深圳"]}, ["深圳, 广东, 中国"]),
     ],
 )

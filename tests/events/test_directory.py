@@ -122,3 +122,34 @@ def test_what_is_wider_than_a_country_is_neither_a_city_nor_a_level(read, tmp_pa
     events = read(deals, investors=tmp_path / "directory").events
     assert events.investors.facts["city"] == ["", "Lyon"]
     assert events.attributes["region"].values.names == ["Lyon"]
+
+
+@pytest.mark.parametrize(
+    ("location", "city", "country"),
+    [
+        ("Seilergasse 9, 1010 Vienna, Austria", "Vienna", "Austria"),
+        (
+            "1100 Elm Avenue, Suite B, Los Angeles, California 90024, USA",
+            "Los Angeles",
+            "United States",
+        ),
+        ("2, rue Antoine 69002 LYON", "", ""),
+        ("London, Berlin, Paris", "", ""),
+        ("Berlin, Germany; London, UK", "Berlin", "Germany"),
+        ("Turkey, USA", "", ""),
+    ],
+)
+def test_a_location_gives_only_what_is_plainly_a_city_and_a_country(
+    listed, location, city, country
+):
+    reading = listed(DEALS, f'name,hq\nAlder,"{location}"\nBirch,"Lyon, France"\n')
+    assert (fact(reading, "city")["Alder"], fact(reading, "country")["Alder"]) == (city, country)
+
+
+def test_types_are_split_and_a_country_is_one_country(listed):
+    reading = listed(
+        DEALS, 'name,type,country\nAlder,PE/VC,England\nBirch,"VC (Seed, Series A)","UK, US"\n'
+    )
+    assert fact(reading, "type") == {"Alder": "PE, VC", "Birch": "VC", "Cedar": ""}
+    assert fact(reading, "country") == {"Alder": "United Kingdom", "Birch": "", "Cedar": ""}
+    assert any("'UK, US' (line 3)" in note for note in reading.notes)

@@ -474,7 +474,7 @@ def test_every_filled_cell_is_accounted_for(read):
         ("Customer segment", "Retail", "tags"),
         ("Etappe", "Series A", "stage"),
         ("Sitz", "Germany", "region"),
-        ("Montant", "2 M€", "amount"),
+        ("Volumen", "2 M€", "amount"),
         ("Cheque amount", "250000", "amount"),
     ],
 )
@@ -486,3 +486,32 @@ def test_a_likely_column_that_goes_unused_is_noted(read, header, cell, role):
 @pytest.mark.parametrize("header", ["Investor Region", "Deal Name", "Valuation Amount", "Law Firm"])
 def test_a_word_among_other_words_gives_no_role(read, header):
     assert len(read(f"company,investor,{header}\nA,Alder,Texas\n").sheets[0].columns) == 2
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "Alder Peak (existing), Brill Fund ($2M), among others",
+        "Lead: Alder Peak, with participation from Brill Fund, 20+ angels",
+        "Alder Peak (lead; press), Brill Fund +2",
+        "Alder Peak, Brill Fund, Bestandsinvestoren, u.a.",
+        "Alder Peak, Brill Fund, investisseurs historiques, 非公開",
+    ],
+)
+def test_remarks_and_foreign_crowds_make_no_investors(read, cell):
+    assert values(read(f'company,investors\nA,"{cell}"\n'), "investor") == TWO
+
+
+def test_two_firms_at_the_end_of_a_list_are_two(read):
+    content = 'company,investors\nA,"A&amp;B Capital, Brill Fund and Corvo Capital"\n'
+    assert values(read(content), "investor") == {"A&B Capital", "Brill Fund", "Corvo Capital"}
+
+
+def test_an_undated_row_of_another_round_leaves_a_dated_one_as_it_is(read):
+    rows = "A,B,,Seed,$1M\nA,B,2022-01-10,Series B,$20M\nA,B,,Series B,\n"
+    assert values(
+        read("investor,company,date,stage,amount\n" + rows), "date", "stage", "amount"
+    ) == {
+        (None, "seed", "1000000 USD"),
+        (JAN, "series-b", "20000000 USD"),
+    }

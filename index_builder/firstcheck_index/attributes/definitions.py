@@ -8,7 +8,7 @@ from firstcheck_index.attributes import stages, words
 from firstcheck_index.attributes.attribute import Attribute, by_name
 from firstcheck_index.attributes.columns import Role, first_filled
 from firstcheck_index.attributes.money import sizes
-from firstcheck_index.attributes.money.columns import read_amounts
+from firstcheck_index.attributes.money.columns import names_unit, read_amounts
 from firstcheck_index.attributes.places.finding import PlaceFinder
 from firstcheck_index.attributes.places.levels import expand_places
 from firstcheck_index.attributes.places.spelling import read_places
@@ -95,19 +95,23 @@ AMOUNT = Attribute(
     field="raising",
     columns={
         "amount": Role(
-            "amount|+amount usd|+amount in usd|money raised|+money raised in usd|raised amount"
-            "|+raised amount usd|amount raised|+amount raised usd|round size|+round size usd"
-            "|round amount|deal size|+deal size usd|deal value|+deal value usd|funding amount"
-            "|+funding amount usd|investment amount|+investment amount usd|deal amount|raising"
-            "|金额|融资金额|投资金额|融资额|融资规模|获投金额 > raised|raise|size of round"
-            "|target raise|last funding amount|last financing size",
+            "round size|round amount|deal size|deal value|deal amount|money raised|raised amount"
+            "|amount raised|funding amount|raising|+amount usd|+amount in usd|+money raised in usd"
+            "|+raised amount usd|+amount raised usd|+round size usd|+deal size usd|+deal value usd"
+            "|+funding amount usd|+investment amount usd|融资金额|融资额|融资规模|获投金额|調達額"
+            " > amount|金额|投资金额|金額|montant|betrag|importe|monto|valor|투자금액"
+            " > raised|raise|size of round|target raise|last funding amount|last round size"
+            "|last financing size",
             hint="^(amount|(money|amount)raised|raisedamount|(deal|round)(size|value|amount))"
-            "(in|usd|eur|gbp|inr|cny|rmb|k|m[mn]?|million|thousand|cr|crore|lakh)+$",
+            "(in|usd|eur|gbp|inr|cny|rmb|jpy|krw|10*|k|m[mn]?|million|thousand|cr|crore|lakh)+$",
             any_will_do=True,
         ),
         "currency": Role(
             "currency|currency code|money raised currency|raised amount currency code"
-            "|raised currency code|amount currency|round currency|deal currency|币种|货币",
+            "|raised currency code|amount currency|币种|货币|通貨"
+            " > ccy|curr|devise|währung|moneda|moeda|valuta|original currency|local currency",
+            hint="^(unit|单位|単位)$",
+            recognises=names_unit,
             any_will_do=True,
             part_of="amount",
         ),

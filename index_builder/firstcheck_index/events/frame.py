@@ -15,7 +15,7 @@ import polars as pl
 from firstcheck_index.arrays import Ints, counts
 from firstcheck_index.attributes.attribute import Attribute
 from firstcheck_index.attributes.data import AttributeData
-from firstcheck_index.attributes.definitions import BUILT_IN, attributes_among
+from firstcheck_index.attributes.definitions import AMOUNT, BUILT_IN, STAGE, attributes_among
 from firstcheck_index.entities import Entities, derived_id
 from firstcheck_index.events.days import UNDATED
 from firstcheck_index.events.facts import facts_from
@@ -30,7 +30,7 @@ def from_frame(frame: pl.DataFrame) -> Events:
             lambda role: _entities(frame[role], _column(frame, f"{role}_id"), derived_id),
             ("investor", "company"),
         )
-        day = _days(frame["date"], investor, company)
+        day = _days(frame, investor, company)
         order = event_order(day, company, investor)
         opens = np.diff(np.stack([day, company, investor])[:, order], prepend=-1).any(axis=0)
         first, event = order[opens], np.empty_like(order)
@@ -61,12 +61,17 @@ def _cells(frame: pl.DataFrame, attribute: Attribute) -> pl.Series:
     return _column(frame, attribute.role)
 
 
-def _days(dates: pl.Series, investor: Ints, company: Ints) -> Ints:
-    if dates.has_nulls():
-        # An undated copy of a dated deal is that deal, not one more.
-        rows = pl.DataFrame({"investor": investor, "company": company, "date": dates})
-        latest = pl.col("date").max().over("investor", "company")
-        dates = rows.select(pl.col("date").fill_null(latest)).to_series()
+def _days(frame: pl.DataFrame, investor: Ints, company: Ints) -> Ints:
+    """An undated copy of a dated deal is that deal. With another stage or amount, it is no copy."""
+    dates = frame["date"]
+    if 0 < dates.null_count() < len(dates):
+        of_round = {role: _column(frame, role) for role in (STAGE.role, AMOUNT.role)}
+        rows = pl.DataFrame({"investor": investor, "company": company, "date": dates, **of_round})
+        undated = rows.with_row_index("row").filter(pl.col("date").is_null()).drop("date")
+        pairs = undated.join(rows.drop_nulls("date"), on=["investor", "company"])
+        agree = ((pl.col(role) == pl.col(f"{role}_right")).fill_null(True) for role in of_round)
+        copies = pairs.filter(agree).group_by("row").agg(pl.max("date"))
+        dates = dates.clone().scatter(copies["row"], copies["date"])
     return dates.cast(pl.Int32).fill_null(UNDATED).to_numpy()
 
 

@@ -13,10 +13,21 @@ UNKNOWN = "?"
 """The currency of an amount that has one, but not one that can be told."""
 _SMALLEST_ROUND = 1_000
 """In US dollars. A smaller amount leaves its unit unsaid."""
+_LARGEST_ROUND = 2e11
+"""And a larger one has had it said twice."""
 _WIDEST_RANGE = 100
 """How many times its start a range's end may be."""
 _USUAL = ("USD", "GBP", "INR", "CHF", "KRW")
 """What "$", "pounds", "rupees", "francs" and "won" mean where nothing says otherwise."""
+_COUNTED_IN = {
+    **dict.fromkeys(("万", "亿", "萬"), ("CNY", "JPY", "TWD", "HKD")),
+    "億": (UNKNOWN, "CNY", "JPY", "TWD", "HKD"),
+    **dict.fromkeys(("만", "억", "조"), ("KRW",)),
+    **dict.fromkeys(("l", "lac", "lacs", "lakh", "lakhs"), ("INR", "PKR", "BDT", "NPR")),
+    **dict.fromkeys(("cr", "crore", "crores"), ("INR", "PKR", "BDT", "NPR")),
+}
+"""The currencies that are counted in a word, the usual one first."""
+_PESOS = ("ARS", "CLP", "COP", "DOP", "MXN", "UYU")
 _CHINESE_DIGITS = {
     ord(sign): f" {digit} "
     for sign, digit in zip("一二三四五六七八九两兩数數几零", "12345678922333 ", strict=True)
@@ -25,11 +36,12 @@ _CHINESE_DIGITS = {
 _NUMBER = r"\d+(?:\.\d+)?e\+?\d+|\d(?:[\d.,']|\s(?=\d{3}\b))*|(?<!\w)\.\d+"
 _REMARKS = re.compile(
     r"\([^()]*\d[^()]*\)$|\b(pre[- ]?)?(seed|angel|s[eé]rie?s? [a-k]\b\+?)|(pre-)?\b[a-k]\+?轮"
-    r"|\b(round|bridge|extension|funding|equity|rais(ed|ing)|about|around|approx\w*|circa|ca(?!\$)"
+    r"|\b(on|at) an? .* (cap|valuation)$|(?<=\d)[,./]-+(?!\s*\d)"
+    r"|\b(between|safe|s?eis|round|bridge|extension|funding|equity|rais(ed|ing)|about|around|approx\w*|circa|ca(?!\$)"
     r"|over|under|nearly|up to|than|more|less|est(imated?)?|in|of|an?(?!\$)|de|di|en|em)\b"
     r"|\bd'|天使轮|种子轮|融资|[约約近逾余多级]|超过?|过|及?以上|以[内下]|左右"
 )
-_RANGE = re.compile(r"(?<=\S)\s*(?:[-–—~〜至到]|\b(?:to|bis|à)\b)\s*(?=\D{0,4}\d)")
+_RANGE = re.compile(r"(?<=\S)\s*(?:[-–—~〜至到]|\b(?:to|and|bis|à)\b)\s*(?=\D{0,4}\d)")
 
 
 class Money(NamedTuple):
@@ -44,7 +56,7 @@ class Money(NamedTuple):
     @property
     def is_round(self) -> bool:
         """Whether a round can be of this size."""
-        return self.usd >= _SMALLEST_ROUND and self.number < 1e15
+        return _SMALLEST_ROUND <= self.usd <= _LARGEST_ROUND
 
     def __str__(self) -> str:
         return f"{self.number:.0f} {self.currency}".strip()
@@ -114,7 +126,7 @@ def parse_money(text: str, context: Context = Context()) -> Money | None:  # noq
 def pieces_of(text: str) -> Pieces:
     """Takes a normalized text apart."""
     words, pieces = money_words(), Pieces([], [], [])
-    for found in _piece().finditer(text):
+    for found in _piece().finditer(re.sub(r"(?<![a-z])t(?=€)", "k ", text)):
         piece = found[0]
         if found["number"] or piece in words.multiples:
             pieces.terms.append(piece)
@@ -143,15 +155,18 @@ def currency_named(signs: Sequence[str], multiples: Sequence[str], context: Cont
     meanings = [money_words().currencies[sign] for sign in signs]
     if exact := {code for codes in meanings if len(codes) == 1 for code in codes}:
         return exact.pop() if len(exact) == 1 else UNKNOWN
-    in_chinese = not {"万", "亿", "萬"}.isdisjoint(multiples) or "元" in signs
-    if not meanings:
-        if context.stated or not (in_chinese or "億" in multiples):
-            return context.stated
-        meanings = [frozenset(("CNY", "JPY", "TWD", "HKD"))]
-    possible = frozenset.intersection(*meanings)
-    # Startups everywhere quote US dollars, so a place says nothing of "$".
-    local = "" if "USD" in possible else context.local
-    choices = (context.stated, local, *_USUAL, "CNY" * in_chinese)
+    counted = next((_COUNTED_IN[word] for word in multiples if word in _COUNTED_IN), ())
+    if not meanings and (context.stated or not counted):
+        return context.stated
+    possible = frozenset.intersection(*meanings or [frozenset(counted)])
+    local = context.local
+    if "USD" in possible:
+        # Startups everywhere quote US dollars. Where "$" is the peso's too, they do so in English.
+        in_english = any("en" in money_words().multiples[word] for word in {*multiples} - {"mil"})
+        if local in _PESOS and "$" in signs and not in_english and not context.stated:
+            return UNKNOWN
+        local = ""
+    choices = (context.stated, local, *_USUAL, *counted[:1], "CNY" * ("元" in signs))
     return next((code for code in choices if code in possible), UNKNOWN)
 
 
@@ -163,14 +178,15 @@ def sizes_of(
     "mil" is a thousand in Spanish and a million in English, and "M" a billion in Indonesian.
     """
     words, sizes = money_words(), {}
-    spoken = {*languages, *languages_of(multiples)} or {words.languages.get(currency, "")}
+    own, beside = words.languages.get(currency, ""), {*languages, *languages_of(multiples)}
     for word in multiples:
         meanings = words.multiples[word]
-        if len(found := set(meanings.values())) > 1:
-            # English letters are used in every market, unless its own words stand beside them.
-            heard = {*spoken, "en"} if len(word) == 1 and not spoken & {*languages} else spoken
-            found = {meanings[language] for language in heard if language in meanings}
-        if len(found := found or ({meanings["en"]} if len(word) == 1 else found)) != 1:
+        if len(word) == 1 and "en" in meanings:
+            # A letter is English, unless its currency's own words stand beside it.
+            heard = {own} & beside & {*meanings} or {"en", own}
+        else:
+            heard = {*meanings} if len({*meanings.values()}) == 1 else beside or {own}
+        if len(found := {meanings[language] for language in heard & {*meanings}}) != 1:
             return None
         sizes[word] = found.pop()
     return sizes
@@ -183,9 +199,9 @@ def languages_of(multiples: Collection[str]) -> set[str]:
 
 
 def usual_decimal_mark(multiples: Collection[str], text: str) -> str:
-    """Before a multiple, "1.500" has a fraction in English, and "1,500" in German."""
-    if not multiples:
-        return ""
+    """Before millions, "1.500" has a fraction in English, and "1,500" in German."""
+    if all(1e3 in money_words().multiples[word].values() for word in multiples):
+        return ""  # Nobody writes thousands to three decimals.
     languages = languages_of(multiples)
     is_foreign = "en" not in languages and languages & money_words().comma_languages
     return "," if is_foreign or text.rstrip().endswith("€") else "."

@@ -1,18 +1,18 @@
 """Each row's amount, from a file's columns of amounts and of currencies."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from math import prod
 from statistics import median
+from typing import NamedTuple
 
 from firstcheck_index.attributes.columns import Column, Columns, Unclear, first_filled
 from firstcheck_index.attributes.money.amounts import (
     UNKNOWN,
     Context,
     Money,
-    Pieces,
     currency_named,
     evident_decimal_mark,
     languages_of,
@@ -22,35 +22,49 @@ from firstcheck_index.attributes.money.amounts import (
     usual_decimal_mark,
 )
 from firstcheck_index.attributes.money.words import RATES, currency_in, normalized
-from firstcheck_index.attributes.places.gazetteer import codes_of, country_named
+from firstcheck_index.attributes.places.gazetteer import country_of
 
-_PLAUSIBLE_USD = 5_000
-"""A column whose usual amount is below this leaves a unit unsaid."""
-_NO_UNIT = re.compile(r"in|of|approx\w*|est\w*|total|if|known|disclosed|converted|raised|en|em|\W")
+_PLAUSIBLE_USD, _PLAUSIBLE_BARE = 5_000, 50_000
+"""A column whose usual amount is below this, with a currency or without, leaves a unit unsaid."""
+_NO_UNIT = re.compile(
+    r"in|of|approx\w*|est\w*|total|if|known|disclosed|converted|raised|e[nm]|x|\W"
+)
+
+
+class _Unit(NamedTuple):
+    """What a header, or a cell of a column of currencies, says of the numbers under it."""
+
+    signs: tuple[str, ...]
+    multiples: tuple[str, ...]
+    factor: float
+    """As in "100 million yen" and "$000"."""
+    is_unclear: bool
+    """Whether it has a word that may be a unit that we lack."""
 
 
 def read_amounts(columns: Columns) -> list[str]:
     """A column in US dollars gives a row's worth, and another its currency."""
-    currency_of_cell, currency_of_place = cache(_stated), cache(_local)
-    stated = [*map(currency_of_cell, first_filled(columns, "currency"))]
-    local = [*map(currency_of_place, first_filled(columns, "country"))]
+    stated = [*map(cache(lambda cell: _unit(f"({cell})")), first_filled(columns, "currency"))]
+    local = [
+        *map(cache(lambda place: currency_in(country_of(place))), first_filled(columns, "country"))
+    ]
     in_dollars: list[list[Money | None]] = []
     others: list[list[Money | None]] = []
     doubts = []
     for column in columns["amount"]:
-        header = _header(column.unit)
+        header = _unit(column.unit)
         try:
             amounts = _amounts(column, header, stated, local)
         except Unclear as doubt:
             doubts.append(doubt)
         else:
-            is_in_dollars = currency_named(header.signs, (), Context()) == "USD"
+            is_in_dollars = _currency(header, Context()) == "USD"
             (in_dollars if is_in_dollars else others).append(amounts)
     if doubts and not (in_dollars or others):
         raise doubts[0]
 
     texts = []
-    for row, own in enumerate(stated):
+    for row, own in enumerate(map(cache(partial(_currency, row=Context())), stated)):
         found = [money for amounts in (*in_dollars, *others) if (money := amounts[row])]
         if not found:
             texts.append("")
@@ -60,58 +74,64 @@ def read_amounts(columns: Columns) -> list[str]:
     return texts
 
 
-def _stated(cell: str) -> str:
-    signs = pieces_of(normalized(cell)).signs
-    return currency_named(signs, (), Context()) or UNKNOWN * bool(cell)
+def names_unit(text: str) -> bool:
+    unit = _unit(text)
+    return bool(unit.signs or unit.multiples)
 
 
-def _local(country: str) -> str:
-    """The currency of a place's widest part, if that is a country or can only lie in one."""
-    countries = {country_named(country) or code[:2] for code in codes_of(country)}
-    return currency_in(countries.pop()) if len(countries) == 1 else ""
+def _currency(unit: _Unit, row: Context) -> str:
+    return currency_named(unit.signs, unit.multiples, row) or UNKNOWN * unit.is_unclear
 
 
-def _header(unit: str) -> Pieces:
-    """What a header says of its unit. Only in brackets is a word that we lack taken for one."""
-    text = normalized(re.sub(r"_|(?<=[a-z]{2})(?=[A-Z])", " ", unit))
-    text = re.sub(r"(?<!\d)'?000'?s?", " k ", text)
+def _unit(text: str) -> _Unit:
+    """Only in brackets or after "in" is a word that we lack taken for a unit."""
+    text = normalized(re.sub(r"_|(?<=[a-z]{2})(?=[A-Z])", " ", text))
+    powers = re.compile(r"(?<![\d.])(1|'?0)(0|[,']0)+('?s\b)?(?![\d.])")
+    factor = prod(10.0 ** power[0].count("0") for power in powers.finditer(text))
+    text = powers.sub(" ", text)
     whole, remarks = pieces_of(text), pieces_of(" ".join(re.findall(r"[(\[].*|\bin .*", text)))
-    return Pieces(
-        whole.multiples, whole.signs, [w for w in remarks.others if not _NO_UNIT.fullmatch(w)]
-    )
+    is_unclear = not all(map(_NO_UNIT.fullmatch, remarks.others))
+    return _Unit(tuple(whole.signs), tuple(whole.multiples), factor, is_unclear)
 
 
 def _amounts(
-    column: Column, header: Pieces, stated: Sequence[str], local: Sequence[str]
+    column: Column, header: _Unit, stated: Sequence[_Unit], local: Sequence[str]
 ) -> list[Money | None]:
     # Digits alone show no mark, word or sign, and are most of a large column.
-    cells = [pieces_of(normalized(cell[:100])) for cell in {*column.cells} if not cell.isdecimal()]
-    marks = {evident_decimal_mark(term) for cell in cells for term in cell.terms} - {""}
+    pieces = {
+        cell: pieces_of(normalized(cell[:100])) for cell in {*column.cells} if not cell.isdecimal()
+    }
+    marks = {evident_decimal_mark(term) for own in pieces.values() for term in own.terms} - {""}
     mark = marks.pop() if len(marks) == 1 else usual_decimal_mark(header.multiples, "")
-    languages = frozenset(languages_of({w for own in (header, *cells) for w in own.multiples}))
+    signs = {cell: tuple(own.signs) for cell, own in pieces.items()}
+    words: defaultdict[tuple[str, ...], set[str]] = defaultdict(lambda: set(header.multiples))
+    for cell, own in pieces.items():
+        words[signs[cell]].update(own.multiples)
 
     @cache
-    def context_of(stated: str, local: str) -> Context | None:
-        row = Context(stated, local)
-        currency = currency_named(header.signs, header.multiples, row)
-        sizes = sizes_of(header.multiples, currency, languages)
-        if sizes is None:
+    def context_of(signs: tuple[str, ...], stated: _Unit, local: str) -> Context | None:
+        """Only the cells with the same signs show a cell's language."""
+        currency = _currency(header, Context(_currency(stated, Context(local=local)), local))
+        scale = header if header.multiples or header.factor > 1 else stated
+        languages = frozenset(languages_of(words[signs]))
+        if (sizes := sizes_of(scale.multiples, currency, languages)) is None:
             return None
-        currency = currency or UNKNOWN * bool(header.others)
-        return Context(
-            currency, local, prod(map(sizes.__getitem__, header.multiples)), mark, languages
-        )
+        multiple = scale.factor * prod(map(sizes.__getitem__, scale.multiples))
+        return Context(currency, local, multiple, mark, languages)
 
     amounts = [
-        parse_money(cell, context) if cell and (context := context_of(*row)) else None
-        for cell, *row in zip(column.cells, stated, local, strict=True)
+        parse_money(cell, context)
+        if cell and (context := context_of(signs.get(cell, ()), unit, place))
+        else None
+        for cell, unit, place in zip(column.cells, stated, local, strict=True)
     ]
-    amounts = _with_currency(column, amounts, local)
-    worths = [money.usd for money in amounts if money]
-    if worths and median(worths) < _PLAUSIBLE_USD:
-        example = next(cell for cell, money in zip(column.cells, amounts, strict=True) if money)
+    read = _with_currency(column, amounts, local)
+    known = [money for money in read if money]
+    least = _PLAUSIBLE_USD if any(money.currency for money in known) else _PLAUSIBLE_BARE
+    if known and median(money.usd for money in known) < least:
+        example = next(cell for cell, money in zip(column.cells, read, strict=True) if money)
         raise _left_out(column, f"{example!r} has no unit", "USD millions")
-    return [money if money and money.is_round else None for money in amounts]
+    return [money if money and money.is_round else None for money in read]
 
 
 def _with_currency(

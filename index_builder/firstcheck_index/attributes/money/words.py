@@ -74,9 +74,9 @@ _ENGLISH_MULTIPLES = {
     1e5: "l lakh lakhs lac lacs",
     1e6: "mm mn mil mill mln millions",
     1e7: "cr crore crores",
-    1e9: "bn bln billions",
+    1e9: "bn bil bln billions mds",
 }
-_COUNTING_SIGNS = {"十": 10.0, "百": 100.0, "千": 1e3, "십": 10.0, "백": 100.0}
+_COUNTING_SIGNS = {"十": 10.0, "百": 100.0, "千": 1e3, "십": 10.0, "백": 100.0, "조": 1e12}
 
 
 class Words(NamedTuple):

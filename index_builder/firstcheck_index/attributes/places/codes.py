@@ -11,7 +11,7 @@ from firstcheck_index.attributes.places.gazetteer import (
     states_coded,
 )
 
-_EVERYDAY = ("UK", "USA", "UAE", "NYC", "NRW", "U.S.", "U.K.", "U.S.A.")
+EVERYDAY = ("UK", "US", "USA", "UAE", "NYC", "NRW", "U.S.", "U.K.", "U.S.A.")
 """These are names, which no column changes."""
 
 
@@ -28,7 +28,7 @@ def meanings_of(places: Collection[Sequence[str]], are_states: bool) -> dict[str
     ({'DE': 'DE', 'FR': 'FR'}, {})
     """
     endings = sorted({place[-1] for place in places if is_code(place[-1])})
-    found = {code: codes_of(code)[0] for code in endings if code in _EVERYDAY}
+    found = {code: codes_of(code)[0] for code in endings if code in EVERYDAY}
     codes = {code for code in endings if code not in found}
     countries = set() if are_states else set(filter(country_named, codes))
     states: defaultdict[str, set[str]] = defaultdict(set)
@@ -44,11 +44,13 @@ def meanings_of(places: Collection[Sequence[str]], are_states: bool) -> dict[str
         own = states[home] if 4 * len(only_states) >= len(only_countries) else only_states
         found |= {code: f"{home}-{code.replace('.', '')}" for code in sorted(own - {*found})}
         unexplained -= own
+        if home not in KNOWN_BY_CODE:
+            break  # Such codes are written at home, where no others are understood.
     countries -= {*found}
     named = {country_named(code) for code in countries}
     rivals = [home for home in states if home in KNOWN_BY_CODE or len(countries) > 2]
     may_be_states = any(countries <= states[home] for home in rivals) and named.isdisjoint(shown)
-    if len(countries) > len(unexplained) and not may_be_states:
+    if len(countries) >= 4 * len(unexplained) and not may_be_states:
         found |= {code: country_named(code) for code in sorted(countries)}
     return found
 

@@ -49,6 +49,12 @@ def country_named(name: str) -> str:
     return _countries().get(plain_key(name), ("",))[0]
 
 
+def country_of(name: str) -> str:
+    """The same, or else the code of the only country that has a state of this name."""
+    countries = {code[:2] for code in codes_of(name)}
+    return country_named(name) or (countries.pop() if len(countries) == 1 else "")
+
+
 def state_named(name: str, country: str) -> str:
     """The code of the state of a country that a name or a code may stand for, or ""."""
     codes = (*codes_of(name), *states_coded(name))

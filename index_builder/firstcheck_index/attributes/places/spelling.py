@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from firstcheck_index.attributes.columns import Columns, first_filled
-from firstcheck_index.attributes.places.codes import is_code, meanings_of
+from firstcheck_index.attributes.places.codes import EVERYDAY, is_code, meanings_of
 from firstcheck_index.attributes.places.gazetteer import (
     codes_of,
     country_named,
@@ -21,6 +21,8 @@ TOO_WIDE = re.compile(
 # Where it knows no state, Crunchbase writes "NA - South Africa", or a code such as "H9".
 _NO_STATE = re.compile(r"NA - .*|[A-Z]?\d+")
 _POSTCODE = re.compile(r"^\d{4,6} | \d{4,6}(-\d{4})?$")
+_OTHER_OFFICES = re.compile(r"(,[^;/|]+(?=[;/|])|, [A-Z]{2,3}(?= (?:and|&) )).*,.*")
+"""As in "Boston, MA and London, UK", of which the first counts."""
 
 
 def parts_of(location: str) -> list[str]:
@@ -29,7 +31,8 @@ def parts_of(location: str) -> list[str]:
     >>> parts_of("Durban, NA - South Africa, South Africa, Africa"), parts_of("中国·广东·深圳")
     (['Durban', 'South Africa'], ['深圳', '广东', '中国'])
     """
-    parts = [_POSTCODE.sub("", part.strip()) for part in re.split("[,，·]", location)]
+    first = _OTHER_OFFICES.sub(r"\1", location)
+    parts = [_POSTCODE.sub("", part.strip()) for part in re.split("[,，·]", first)]
     parts = [part for part in parts if plain_key(part) and not _NO_STATE.fullmatch(part)]
     beyond_country = len(parts) > 2 and country_named(parts[-2]) and not codes_of(parts[-1])
     if beyond_country or (len(parts) > 1 and TOO_WIDE.fullmatch(parts[-1])):
@@ -63,6 +66,8 @@ def read_places(columns: Columns) -> list[str]:
             middle = []
         parts = [*narrower, *middle, *wider]
         ending = "country" if country else "state" if state else "other"
+        if parts == narrower[:1] and parts and parts[0] not in EVERYDAY:
+            ending = "city"  # Such as "LA", which is no state here.
         if parts and ending in by_ending:
             by_ending[ending].append(parts)
         rows.append((parts, ending, len(narrower) == 1))
@@ -75,7 +80,7 @@ def read_places(columns: Columns) -> list[str]:
         if ending == "country":
             widest = country_named(last)
         elif is_code(last):
-            widest = meanings[ending].get(last, "")
+            widest = meanings.get(ending, {}).get(last, "")
         else:
             widest = _named(last, ending == "state" or us_states) if len(parts) > 1 else ""
         texts.append(", ".join(_spelled_out(parts, widest, has_city)))

@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from firstcheck_index.attributes.definitions import AMOUNT, REGION, STAGE, TAG
+from firstcheck_index.attributes.money.columns import names_unit
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.headers import about_other_matters
@@ -115,7 +116,12 @@ def _likely_attribute(table: Table, header: str, sample: pl.Series) -> str:
     mentioned = table.role_set.mentioned_in(header)
     if about_other_matters(header) or mentioned & {"investor", "lead"}:
         return ""
+    is_numbers = not contents.names(sample)
+    if is_numbers and (names_unit(header) or STAGE.role in mentioned):
+        mentioned.add(AMOUNT.role)
     for attribute, plainly_holds in _ATTRIBUTES.items():
+        if is_numbers and attribute is not AMOUNT:
+            continue
         lacks = sum(_filled(table, role) for role in attribute.columns) <= len(table) / 2
         if lacks and (mentioned & {*attribute.columns} or plainly_holds(sample)):
             return attribute.role

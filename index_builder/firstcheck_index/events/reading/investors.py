@@ -9,16 +9,17 @@ from firstcheck_index.attributes.definitions import REGION
 from firstcheck_index.attributes.places.gazetteer import (
     KNOWN_BY_CODE,
     country_named,
+    country_of,
     name_of,
     state_named,
 )
-from firstcheck_index.attributes.places.spelling import TOO_WIDE, read_places
+from firstcheck_index.attributes.places.spelling import TOO_WIDE, parts_of, read_places
 from firstcheck_index.events.facts import FACTS, TYPES_APART
 from firstcheck_index.events.reading import contents
 from firstcheck_index.events.reading.sheets import ITEM_END
 from firstcheck_index.events.reading.table import Table, clean_values
 
-_ONE_TYPE = r"[\w(][^,;|，、\]\"]*"
+_ONE_TYPE = r"[\w(][^,;|/，、\]\"]*"
 _ACTIVE = r"active(ly .*)?|operating|open|investing|live|deploying|活跃|运营中"
 _INACTIVE = (
     r"in-?active|(not|no longer) (active|investing|making .*)|closed|defunct|dormant|dead|dissolved"
@@ -31,16 +32,21 @@ def facts_of(table: Table) -> pl.DataFrame:
     """A column for each of the `FACTS` that the table has for some row."""
     city, country = _located(table.values("investor_location", "label"))
     table.noting("investor_location", city.fill_null(country))
-    countries = table.values("investor_country", "label").fill_null(country)
-    codes = {text: country_named(text) for text in countries.drop_nulls().unique()}
+    written = table.values("investor_country", "label")
+    names = {
+        text: name_of(code) for text in written.drop_nulls().unique() if (code := country_of(text))
+    }
+    countries = written.replace_strict(names, default=None, return_dtype=pl.String)
     cities = table.values("investor_city", "label")
     no_cities = [text for text in cities.drop_nulls().unique() if country_named(text)]
-    listed = table.raw("investor_type")[0].str.replace_all(f"[\n{ITEM_END}]", ",")
+    listed = table.raw("investor_type")[0].str.replace_all(
+        rf"\([^()]*,[^()]*\)|[\n{ITEM_END}]", ","
+    )
     types = table.noting("investor_type", clean_values(listed, "text")).str.extract_all(_ONE_TYPE)
     types = types.list.eval(pl.element().str.strip_chars(" '")).list.join(TYPES_APART)
     facts = {
         "type": types.replace("", None),
-        "country": countries.replace({text: name_of(it) for text, it in codes.items() if it}),
+        "country": table.noting("investor_country", countries).fill_null(country),
         "city": cities.set(cities.is_in(no_cities).fill_null(False), None).fill_null(city),
         "website": table.values("investor_website"),
         "active": _active(table).replace_strict({True: "yes", False: "no"}, default=None),
@@ -68,20 +74,22 @@ def _located(locations: pl.Series) -> tuple[pl.Series, pl.Series]:
     distinct = locations.drop_nulls().unique().to_list()
     columns = {role: [Column("", "", [""] * len(distinct))] for role in REGION.columns}
     places = read_places(columns | {REGION.role: [Column("", "", distinct)]})
-    is_address = (bool(re.search(r"\d", location)) for location in distinct)
-    found = [*map(_city_and_country, places, is_address, strict=True)]
+    found = [*map(_city_and_country, distinct, places, strict=True)]
     cities, countries = (
         locations.replace(distinct, [pair[at] or None for pair in found]) for at in (0, 1)
     )
     return cities, countries
 
 
-def _city_and_country(place: str, is_address: bool) -> tuple[str, str]:
+def _city_and_country(location: str, place: str) -> tuple[str, str]:
+    is_address, written = bool(re.search(r"\d", location)), parts_of(location)
+    if len(written) > 2 and not is_address and not country_named(written[-1]):
+        return "", ""  # A list of cities, of which the last is also a state.
     *inside, last = parts = place.split(", ")
     country = country_named(last)
     if not country or not inside:
         is_city = not (is_address or country or state_named(parts[0], "US") or TOO_WIDE.match(last))
-        return parts[0] if is_city else "", last if country else ""
+        return parts[0] if is_city else "", country and name_of(country)
     has_state = bool(state_named(inside[-1], country))
     if not has_state and any(map(country_named, inside)):
         return "", ""  # A list of countries.
@@ -91,4 +99,4 @@ def _city_and_country(place: str, is_address: bool) -> tuple[str, str]:
     is_city = not re.search(r"\d", city) and not (
         country == "US" and has_state and len(inside) == 1
     )
-    return city if is_city else "", last
+    return city if is_city else "", name_of(country)

@@ -59,6 +59,7 @@ _PARTNERSHIP = r"^(\w+, )+\w+ (&|and) \w"
 """As in "Hale, Dunn & Partners"."""
 _SURNAME_FIRST = r"^((van|von|de|der|la|le|di) )*[\w'’-]+, [\w'’.-]+( \w\.?)?$"
 """As in "Marn, Jo"."""
+_FIRM = r"\w (Capital|Ventures|Fund|Partners|VC)$"
 _LONGEST_TAG = 8
 """In words. Anything longer is a description."""
 
@@ -188,7 +189,9 @@ def split_cells(cells: pl.Series, separators: Sequence[str], kind: str) -> pl.Da
             whole = cells.str.contains(rf"[;；|]|{_PARTNERSHIP.replace('(&|and)', '&')}")
             cells = cells.str.replace_all(",", _KEPT_COMMA).zip_with(whole, cells)
             separators = [name for name in separators if name != _WEAK_COMMA]
-        parts = _parts(_keep_inner_commas(cells) if "," in separators else cells, separators)
+        parts = _parts(
+            _keep_inner_commas(cells) if {",", ";"} & {*separators} else cells, separators
+        )
     if kind == "investor":
         parts = _with_leads(parts, listed=bool(separators))
         if {",", ";"} & {*separators}:
@@ -221,7 +224,9 @@ def _keep_inner_commas(cells: pl.Series) -> pl.Series:
     """Hide the commas of "Acme Co., Ltd" and of "Acme (Berlin, Paris)" from the split."""
     for _ in range(_MOST_INNER_COMMAS):
         hidden = cells.str.replace_all(_SUFFIX, _KEPT_COMMA + "${1}")
-        hidden = hidden.str.replace_all(r"(\([^(),]*),([^()]*\))", "${1}" + _KEPT_COMMA + "${2}")
+        hidden = hidden.str.replace_all(
+            r"(\([^(),;]*)[,;]([^()]*\))", "${1}" + _KEPT_COMMA + "${2}"
+        )
         if hidden.equals(cells):
             break
         cells = hidden
@@ -243,7 +248,8 @@ def _exploded(lists: pl.Series) -> pl.DataFrame:
 def _split_last_pair(parts: pl.DataFrame) -> pl.DataFrame:
     """Typed lists end in "A and B" or "A & others", but "Hale & Dunn Capital" is one name.
 
-    So a pair splits only if one side stands alone elsewhere, and the other looks like a name.
+    So a pair splits only if one side stands alone elsewhere, and the other looks like a name, or if
+    both end as firms do.
     """
     name = pl.col("name")
     named = pl.when(~name.str.strip_chars().str.contains(f"(?i)^({CROWD})$"))
@@ -254,11 +260,12 @@ def _split_last_pair(parts: pl.DataFrame) -> pl.DataFrame:
         .str.strip_chars()
     )
     known = parts["name"].drop_nulls().unique().str.to_lowercase().implode()
-    sides = name.str.extract_groups(r"^(.+\S)\s+(?:&|and)\s+(.+)$")
+    sides = name.str.extract_groups(r"^(.+\S)\s+(?:&|and|et|und)\s+(.+)$")
     left, right = sides.struct[0], sides.struct[1]
     left_known, right_known = (side.str.to_lowercase().is_in(known) for side in (left, right))
     both_names = (left_known | left.str.contains(" ")) & (right_known | right.str.contains(" "))
-    is_pair = (left_known | right_known) & both_names & (left != right)
+    both_firms = left.str.contains(_FIRM) & right.str.contains(_FIRM)
+    is_pair = (((left_known | right_known) & both_names) | both_firms) & (left != right)
     is_last = pl.col("cell").is_last_distinct()
     # A name that is ever followed by another is whole.
     whole = parts.filter(~is_last & name.str.contains("&| and "))["name"].implode()

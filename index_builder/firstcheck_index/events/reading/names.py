@@ -14,7 +14,8 @@ _NOTHING = (
 )
 _WITHHELD = (
     r".*(\bun-? ?dis?closed|\b(not|non)[- ]?disclosed|\bunnamed).*"
-    r"|.*(未透露|未披露|未公开|未公布|不公开|未透漏).*"
+    r"|.*(未透露|未披露|未公开|未公布|不公开|未透漏|非公開|비공개).*"
+    r"|non communiquée?|no revelad[oa]|não divulgad[oa]|nicht (bekannt|genannt)|k\. ?a\."
 )
 _CURRENCY_NAMES = "\n".join(Locale("en").currencies.values())
 _NATIONALITIES = {*re.findall(r"(?m)^\w+(?:[aie]n|ish|ese|i|ch|ss)(?= )", _CURRENCY_NAMES)}
@@ -34,7 +35,12 @@ _CROWD_NOUN = "investors?|hnis?|individuals|shareholders?|backers|family offices
 CROWD = (
     # With capitals, "Swiss Business Angels" is a club.
     rf"({_CROWD_WORD}[ /])*({_CROWD_NOUN})\.?|({_ADJECTIVE}[ /])+(?-i:{_CROWD_NOUN})\.?"
-    r"|(& |and )?others?\.?"
+    r"|(& |and |among )?others?( \(.*\))?\.?|\d+\+ (business )?angels|multiple|bootstrapped"
+    r"|self-?funded|(weitere |diverse |mehrere )?(bestands|alt|privat)?investoren"
+    r"|(und )?weitere( business angels)?"
+    r"|u\. ?a\.|(et )?(d')?autres|(des )?investisseurs( (historiques|privés|existants))?"
+    r"|(y )?otros( inversores)?|inversores (privados|ángeles)|(e )?outros( investidores)?"
+    r"|(個人|既存)(投資家|株主)|(개인|기존) ?투자자|частные инвесторы"
     r"|((several|various|multiple|other|some|individual|private|(a )?group of) )*"
     r"(angels|vcs|funds)|(the )?(founders?|management|employees)|friends (and|&) family"
     r"|anonymous|confidential|various|etc\.?|et al\.?|(知名)?个人(投资[者人]|天使)?"
@@ -51,6 +57,7 @@ _DOTTED = {term for term in _TERMS if not term.isalpha()} | {"n.a", "s.l.u", "s.
 _PLAIN = {"inc", "llc", "llp", "lp", "ltd", "plc", "corp", "gmbh", "limited"}
 # Most short forms without dots, such as SEP and CIC, are also the names of funds.
 _SHORT = {"ab", "ag", "bv", "co", "kg", "nv", "oy", "pte", "pty", "pvt", "sa", "sl", "spa", "srl"}
+_SHORT |= {"fcr", "lda", "scr", "sgeic", "sgr", "unipessoal"}
 LEGAL_FORMS = sorted({*_DOTTED, *_PLAIN, *_SHORT, *(term for term in _TERMS if len(term) > 3)})
 """Each without its closing dot."""
 
@@ -71,15 +78,16 @@ PLACEHOLDERS = {
 }
 """What says nothing, for each kind of cell. A label is a tag, a stage, a place or the like."""
 LEAD_MARK = (
-    r"(?i)\s*[(（\[]\s*((co-?)?lead( investor)?|(联合|独家)?领投方?)\s*[)）\]]"
-    r"|\s[-–] lead$|^(co-)?led by\s"
+    r"(?i)\s*[(（\[]\s*((co-?)?lead( investor|, [^()]*)?|(联合|独家)?领投方?)\s*[)）\]]"
+    r"|\s[-–] lead$|^((co-)?led by|lead:)\s"
 )
 CLAUSE_END = "(联合|共同|独家|继续)?[领跟参]投$"
 """As in "A、B领投，C跟投", where it speaks of every name since the last one."""
 _REMARKS = (
     LEAD_MARK,
     r"(?i)\s*[(（]((private|angel|individual|existing|new) investors?|angel|individual|participant"
-    r"|follow[- ]on|跟投|个人)[)）]$",
+    r"|follow[- ]on|existing|new|returning|[$€£][\d.,]+ ?[kmb]?|跟投|个人)[)）]$",
+    r"(?i)^((with )?participation (from|of|by)|including) |^[老原]股东\B| \+\d+$|等多家\S*$",
 )
 # As in "Brill Corp (NYS: BRL)".
 _TICKER = r"\s*\([A-Z]{2,8}: ?[A-Z0-9.]+( [A-Z])?\)"

@@ -34,7 +34,7 @@ ROLES = {
         "|+other investor|+participating investor|+participating|+additional investor"
         "|+new investor|+follow on investor|+returning investor|+other participant"
         "|+non lead investor|投资方|投资人|投资机构|投资者|投资方名称|投资机构名称|+跟投方|+跟投"
-        "|+跟投机构|+其他投资方"
+        "|+跟投机构|+其他投资方|investisseur|investoren|inversores|investidores|投資家|투자자"
         " > all investor|backer|funder|vc|vc firm|vc fund|venture firm|investment firm|funded by"
         "|investment company|backed by"
         "|syndicate|+co investor|+angel investor"

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -21,6 +22,8 @@ GLIMPSE = 200
 """How many rows, and how many characters of each cell, are kept of a column without a role."""
 ITEM_END = "\x1f"
 """Ends each item in a cell that was a real list, as in JSON or Parquet."""
+THREE_DECIMALS = r"\.\d{3}$"
+"""A number such as 2.125 gets a closing zero, so that it is not taken for 2,125."""
 _BATCH = 2000
 _NAME_FIELDS = ("name", "investor_name", "investorName", "investor", "value", "label", "title")
 _LEAD_FIELDS = ("lead", "is_lead", "isLead", "is_lead_investor", "lead_investor")
@@ -146,8 +149,9 @@ def _unwrapped(cells: pl.Series) -> pl.Series:
     """Without what exports put around a text: '007, ="007", and Notion's and Markdown's links."""
     if len(quoted := cells.filter(cells.str.starts_with("'")).unique()):
         cells = cells.replace(quoted, [*map(unguarded, quoted)])
-    if not cells.str.contains_any(['="', "(http"]).any():
+    if not cells.str.contains_any(['="', "(http", "&amp;"]).any():
         return cells
+    cells = cells.str.replace_all("&amp;", "&", literal=True)
     cells = cells.str.replace(r'(?s)^\s*="(.*)"\s*$', "${1}")
     cells = cells.str.replace_all(r"\[([^\[\]]+)\]\(https?://[^\s()]*\)", "${1}")
     return cells.str.replace_all(r"(\S) ?\(https?://[^\s()]*\)", "${1}").replace("", None)
@@ -166,7 +170,8 @@ def as_text(value: object) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, float):
-        return None if math.isnan(value) else str(value).removesuffix(".0")
+        text = re.sub(THREE_DECIMALS, r"\g<0>0", str(value).removesuffix(".0"))
+        return None if math.isnan(value) else text
     if isinstance(value, dict):
         name = next((as_text(value[key]) for key in _NAME_FIELDS if value.get(key)), None)
         leads = any(value.get(key) is True for key in _LEAD_FIELDS)

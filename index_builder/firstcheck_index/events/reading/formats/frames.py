@@ -8,6 +8,7 @@ import polars as pl
 from firstcheck_index.events.reading.sheets import (
     GLIMPSE,
     ITEM_END,
+    THREE_DECIMALS,
     RoleOf,
     Sheet,
     as_text,
@@ -78,4 +79,6 @@ def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
         return pl.Series(map(as_text, column.to_list()), dtype=pl.String)
     text = column.cast(pl.String)
-    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+    if column.dtype.is_float() or column.dtype.is_decimal():
+        return text.str.strip_suffix(".0").str.replace(THREE_DECIMALS, "${0}0")
+    return text

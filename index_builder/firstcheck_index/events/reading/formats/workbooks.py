@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
+from locale import windows_locale
 from typing import Any, NamedTuple
 
-from firstcheck_index.attributes.money.amounts import pieces_of
-from firstcheck_index.attributes.money.words import normalized
+from firstcheck_index.attributes.money.amounts import Context, currency_named, pieces_of
+from firstcheck_index.attributes.money.words import currency_in, normalized
 from firstcheck_index.errors import BadInput
 from firstcheck_index.events.reading.sheets import (
     HEADER_WITHIN,
@@ -104,15 +105,14 @@ def read_xls(name: str, data: bytes, role_of: RoleOf) -> list[Sheet]:
 def _shown(value: object, number_format: str) -> str | None:
     """A value, with the currency and the multiple that its format puts beside a number."""
     unit = _unit_of(number_format) if isinstance(value, int | float) else ""
-    # Four decimals cannot be taken for a group of thousands, as those of 2.125 can.
-    return f"{value:.4f} {unit}" if unit else as_text(value)
+    return f"{as_text(value)} {unit}" if unit else as_text(value)
 
 
 @lru_cache(maxsize=256)
 def _unit_of(number_format: str) -> str:
     """
     >>> [_unit_of(own) for own in ("[$₹-4009] #,##0", '"$"0.0"M"', '0.0,,"M €"', '"FY"0')]
-    ['₹', '$ m', '€', '']
+    ['INR', '$ m', '€', '']
     """
     positive = re.sub(r"\[[^$]*?\]|[_*].", "", number_format.partition(";")[0])
     literals = re.findall(r'\[\$([^-\]]*)[^\]]*\]|"([^"]*)"|\\(.)|([^\0-#%-~])', positive)
@@ -121,6 +121,11 @@ def _unit_of(number_format: str) -> str:
     unit = pieces_of(normalized(text))
     # After a closing comma, the value is whole and only shown in thousands or millions.
     is_scaled = re.search(r"[0#],+(?![0#,])", positive)
+    # A format such as [$$-C09] names its locale, and so whose dollar it is.
+    if number := re.search(r"\[\$.+-([0-9A-F]{3,4})\]", positive):
+        local = currency_in(windows_locale.get(int(number[1], 16), "").partition("_")[2][-2:])
+        if (currency := currency_named(unit.signs, (), Context(stated=local))) == local != "":
+            unit.signs[:] = [currency]
     return " ".join(unit.signs + ([] if is_scaled else unit.multiples))
 
 
