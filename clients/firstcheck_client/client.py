@@ -1,5 +1,7 @@
 """The sync and the async client. They differ only in how they wait."""
 
+import time
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -10,8 +12,9 @@ from firstcheck.v1.evaluation_pb2 import EvaluateResponse
 from firstcheck.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from firstcheck.v1.scorer_pb2_grpc import ScorerServiceStub
 from firstcheck_client.connection import (
-    EVALUATION_KEEPALIVE,
-    SCORER_KEEPALIVE,
+    RESPONSE_LIMIT,
+    TO_ANY_REPLICA,
+    TO_HEALTHY_REPLICAS,
     Options,
     Tls,
     channel_options,
@@ -21,6 +24,10 @@ from firstcheck_client.errors import call_error
 from firstcheck_client.frames import FrameKind, checked_kind
 from firstcheck_client.methods import Methods
 from firstcheck_client.signatures import Awaited
+
+
+def _rpcs_of(stub: Any, channel: Any) -> dict[str, Any]:
+    return dict(vars(stub(channel)))
 
 
 class _Remote(Methods):
@@ -46,29 +53,43 @@ class _Remote(Methods):
         """
         self._frames = checked_kind(frames)
         self._address = address
-        self._metadata = token_metadata(address, token, safe=bool(tls) or plaintext)
+        self._metadata = (
+            token_metadata(address, token, safe=bool(tls) or plaintext) + RESPONSE_LIMIT
+        )
         self._timeout, self._evaluation_timeout = timeout, evaluation_timeout
         self._on_progress = on_progress
         options = channel_options(address, token_in_clear=bool(token) and not tls)
 
-        def channel(keepalive: Options) -> Any:
+        def channel(own: Options) -> Any:
             if tls:
-                return self._grpc.secure_channel(address, tls.credentials(), options + keepalive)
-            return self._grpc.insecure_channel(address, options + keepalive)
+                return self._grpc.secure_channel(address, tls.credentials(), options + own)
+            return self._grpc.insecure_channel(address, options + own)
 
         # A channel connects only once it is used.
-        stubs: dict[Any, Any] = {
-            ScorerServiceStub: channel(SCORER_KEEPALIVE),
-            EvaluationServiceStub: channel(EVALUATION_KEEPALIVE),
-        }
-        self._channels = list(stubs.values())
-        self._rpcs = {
-            name: rpc for stub, opened in stubs.items() for name, rpc in vars(stub(opened)).items()
-        }
+        healthy, every = self._channels = [channel(TO_HEALTHY_REPLICAS), channel(TO_ANY_REPLICA)]
+        self._at_any = _rpcs_of(ScorerServiceStub, every) | _rpcs_of(EvaluationServiceStub, every)
+        self._rpcs = self._at_any | _rpcs_of(ScorerServiceStub, healthy)
 
-    def _start(self, name: str, request: Message) -> Any:
+    async def _call(self, name: str, request: Message) -> Any:
+        """When no replica is healthy, any is asked, since only it can say why."""
         timeout = self._evaluation_timeout if name == "Evaluate" else self._timeout
-        return self._rpcs[name](request, timeout=timeout, metadata=self._metadata)
+        deadline = time.monotonic() + timeout
+        try:
+            try:
+                return await self._finish(name, self._start(self._rpcs[name], request, deadline))
+            except grpc.RpcError as error:
+                if "backend unhealthy" not in (error.details() or ""):
+                    raise
+                return await self._finish(name, self._start(self._at_any[name], request, deadline))
+        except grpc.RpcError as error:
+            raise call_error(error, self._address) from None
+
+    def _start(self, rpc: Any, request: Message, deadline: float) -> Any:
+        return rpc(request, timeout=deadline - time.monotonic(), metadata=self._metadata)
+
+    @abstractmethod
+    async def _finish(self, name: str, reply: Any) -> Any:
+        """The response of a call that has been started."""
 
     def _note(self, update: EvaluateResponse) -> None:
         if self._on_progress and update.HasField("progress"):
@@ -80,19 +101,15 @@ class Client(_Remote):
 
     _grpc = grpc
 
-    async def _call(self, name: str, request: Message) -> Any:
+    async def _finish(self, name: str, reply: Any) -> Any:
+        if name != "Evaluate":
+            return reply
         try:
-            reply = self._start(name, request)
-            if name != "Evaluate":
-                return reply
-            try:
-                for update in reply:
-                    self._note(update)
-            finally:
-                reply.cancel()
-            return update.evaluation
-        except grpc.RpcError as error:
-            raise call_error(error, self._address) from None
+            for update in reply:
+                self._note(update)
+        finally:
+            reply.cancel()
+        return update.evaluation
 
     def close(self) -> None:
         for channel in self._channels:
@@ -110,16 +127,13 @@ class AsyncClient(_Remote, Awaited):
 
     _grpc = grpc.aio
 
-    async def _call(self, name: str, request: Message) -> Any:
-        reply = self._start(name, request)
+    async def _finish(self, name: str, reply: Any) -> Any:
         try:
             if name != "Evaluate":
                 return await reply
             async for update in reply:
                 self._note(update)
             return update.evaluation
-        except grpc.RpcError as error:
-            raise call_error(error, self._address) from None
         finally:
             reply.cancel()
 

@@ -29,9 +29,12 @@ _SERVICE_CONFIG = {
         }
     ],
 }
+_MAX_RESPONSE_BYTES = 64 << 20
+RESPONSE_LIMIT_HEADER = "firstcheck-max-response-bytes"
+"""In it, a client tells the server that it takes larger responses than gRPC's default."""
+RESPONSE_LIMIT = ((RESPONSE_LIMIT_HEADER, str(_MAX_RESPONSE_BYTES)),)
 _CHANNEL: Options = (
-    ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
-    ("grpc.max_receive_message_length", 64 << 20),
+    ("grpc.max_receive_message_length", _MAX_RESPONSE_BYTES),
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 5_000),
     # A lost connection leads to a new look-up, which by default may have to wait 30 seconds.
@@ -54,9 +57,18 @@ def _keepalive(silence_ms: int, patience_ms: int) -> Options:
     )
 
 
-SCORER_KEEPALIVE = _keepalive(2_000, 2_000)
-"""A call to a frozen replica moves to another one well within the default deadline."""
-EVALUATION_KEEPALIVE = _keepalive(360_000, 60_000)
+TO_HEALTHY_REPLICAS: Options = (
+    (
+        "grpc.service_config",
+        json.dumps(_SERVICE_CONFIG | {"healthCheckConfig": {"serviceName": ""}}),
+    ),
+    *_keepalive(2_000, 2_000),
+)
+"""A call passes over a replica without an index, and leaves a frozen one within its deadline."""
+TO_ANY_REPLICA: Options = (
+    ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
+    *_keepalive(360_000, 60_000),
+)
 """An evaluation may be silent for long, and a server with gRPC's default settings hangs up on a
 client that keeps pinging more often than every five minutes."""
 

@@ -1,7 +1,9 @@
 """From a table of startups to their answers, for the command line and for Python alike."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from copy import copy
 from itertools import batched
+from typing import Any
 
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_client import CallError
@@ -13,6 +15,7 @@ from firstcheck_index.events.reading.options import ReadOptions
 from firstcheck_index.events.reading.sources import Source
 from firstcheck_index.progress import Progress, silent
 from firstcheck_services.scorer.filters import Filters
+from firstcheck_services.scorer.notes import ignored_name
 from firstcheck_services.scorer.requests import fields_of
 
 __all__ = ["Cohort", "ReadOptions"]
@@ -58,6 +61,7 @@ class Cohort:
         A startup that is refused gets no investors, and a note that says why. It is an error
         if all are, as after a mistake in `common`.
         """
+        common = await self._without_unknown_investors(common, ask)
         requests = [_request(member, common) for member in self._members]
         outcomes: list[pb.RecommendResponse | str] = []
         for batch in _batches(requests, common.page_size):
@@ -74,6 +78,24 @@ class Cohort:
             outcome.notes.extend(member.unread)
             answers.append((member.name, member.id, outcome))
         return answers
+
+    async def _without_unknown_investors(
+        self, common: pb.RecommendRequest, ask: Ask
+    ) -> pb.RecommendRequest:
+        """Unknown names in the lists that all startups share are noted once, and not for each."""
+        known = copy(common)
+        for field in ("exclude_investors", "only_investors"):
+            if not (names := getattr(known, field)):
+                continue
+            probe: dict[str, Any] = {field: names, "model": common.model}
+            [outcome] = await _outcomes([pb.RecommendRequest(**probe)], ask)
+            unknown = [] if isinstance(outcome, str) else outcome.unknown_names
+            dropped = {entry.name: entry for entry in unknown}
+            kept = [name for name in names if name not in dropped]
+            # An empty list of the only investors would let all of them in.
+            names[:] = kept or ([] if field == "exclude_investors" else names[:1])
+            self.notes += map(ignored_name, dropped.values())
+        return known
 
 
 def _request(member: Member, common: pb.RecommendRequest) -> pb.RecommendRequest:

@@ -4,12 +4,16 @@ Each method is registered as if it took a stream of requests, which is the same 
 unary method, gRPC would itself wait for the request, in one of our threads and for ever.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from time import perf_counter
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import grpc
+from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2, status_pb2
@@ -18,14 +22,29 @@ from grpc_reflection.v1alpha.reflection import ReflectionServicer
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest, ServerReflectionResponse
 from grpc_status import rpc_status
 
+from firstcheck_client.connection import RESPONSE_LIMIT_HEADER
+from firstcheck_index.errors import BadInput
 from firstcheck_services import metrics
 from firstcheck_services.current_call import current, time_left
 from firstcheck_services.failures import failure_of
 from firstcheck_services.health import Health, Send
+from firstcheck_services.limits import MAX_RESPONSE_BYTES
 from firstcheck_services.tokens import check_token
 from firstcheck_services.waits import Waits
 
 type Handler = grpc.RpcMethodHandler[Any, Any]
+
+
+class _PoolWithMethods:
+    """protobuf's own pool finds the file of every kind of symbol but a method."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(descriptor_pool.Default(), name)
+
+    def FindFileContainingSymbol(self, symbol: str) -> Any:
+        with suppress(KeyError):
+            return self.FindMethodByName(symbol).containing_service.file
+        return descriptor_pool.Default().FindFileContainingSymbol(symbol)
 
 
 class Handlers:
@@ -42,6 +61,7 @@ class Handlers:
         """
         serialized = getattr(service, f"Serialized{method.name}", None)
         handle: Callable[[Any], Any] = serialized or getattr(service, method.name)
+        metrics.expect_calls(method.name)
         succeeded = metrics.CALLS.labels(method.name, "OK").observe
         request_type = GetMessageClass(method.input_type)
 
@@ -60,7 +80,9 @@ class Handlers:
             request = begin(requests, context)
             started = perf_counter()
             try:
-                response = handle(request)
+                response = handle(request) if serialized else handle(request).SerializeToString()
+                if len(response) > MAX_RESPONSE_BYTES:
+                    _check_room(context, len(response))
             except Exception as error:
                 _abort(context, method.name, error, started)
             succeeded(perf_counter() - started)
@@ -77,10 +99,10 @@ class Handlers:
                 _abort(context, method.name, error, started)
             succeeded(perf_counter() - started)
 
-        serialize = None if serialized else GetMessageClass(method.output_type).SerializeToString
         if method.server_streaming:
+            serialize = GetMessageClass(method.output_type).SerializeToString
             return grpc.stream_stream_rpc_method_handler(stream, None, serialize)
-        return grpc.stream_unary_rpc_method_handler(unary, None, serialize)
+        return grpc.stream_unary_rpc_method_handler(unary)
 
     def health(self, health: Health) -> dict[str, Handler]:
         """The health service's methods, which need no token."""
@@ -91,17 +113,22 @@ class Handlers:
         def watch(requests: Iterator[bytes], context: grpc.ServicerContext, send: Send) -> None:
             health.watch(self._receive(HealthCheckRequest, requests, context), context, send)
 
+        def statuses(requests: Iterator[bytes], context: grpc.ServicerContext) -> bytes:
+            self._receive(Empty, requests, context)
+            return bytes(health.statuses().SerializeToString())
+
         # gRPC then passes `send`, and keeps the stream open after `watch` has returned.
         watch.experimental_non_blocking = True  # type: ignore[attr-defined]
         serialize = HealthCheckResponse.SerializeToString
         return {
             "Check": grpc.stream_unary_rpc_method_handler(check, None, serialize),
+            "List": grpc.stream_unary_rpc_method_handler(statuses),
             "Watch": grpc.stream_stream_rpc_method_handler(watch, None, serialize),
         }
 
     def reflection(self, services: Sequence[str]) -> dict[str, Handler]:
         """The reflection service's method, which needs no token."""
-        servicer = ReflectionServicer(services)
+        servicer = ReflectionServicer(services, cast(Any, _PoolWithMethods()))
 
         def describe(requests: Any, context: grpc.ServicerContext) -> Iterator[Any]:
             # Answering takes no time, so the stream waits on its caller for all of its life.
@@ -124,6 +151,17 @@ class Handlers:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"send one {kind.__name__}")
         finally:
             self._waits.end(cancel)
+
+
+def _check_room(context: grpc.ServicerContext, size: int) -> None:
+    """A client drops a response that is over its limit, and cannot say what to do about it."""
+    stated = str(dict(context.invocation_metadata()).get(RESPONSE_LIMIT_HEADER, ""))
+    limit = int(stated) if re.fullmatch("[0-9]{1,12}", stated) else MAX_RESPONSE_BYTES
+    if size > limit:
+        raise BadInput(
+            f"the answer has {size:,} bytes, and the limit is {limit:,}; ask for fewer startups or"
+            f" a smaller page, or state your client's own limit in {RESPONSE_LIMIT_HEADER}"
+        )
 
 
 def _abort(

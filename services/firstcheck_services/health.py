@@ -9,7 +9,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import grpc
-from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2 import (  # type: ignore[attr-defined]  # Its stubs lack List.
+    HealthCheckRequest,
+    HealthCheckResponse,
+    HealthListResponse,
+)
 
 from firstcheck_services.call_threads import CallThreads
 from firstcheck_services.waits import Waits
@@ -56,6 +60,9 @@ class Health:
         if request.service not in self._services:
             context.abort(grpc.StatusCode.NOT_FOUND, "this server does not run that service")
         return self._status(request.service)
+
+    def statuses(self) -> HealthListResponse:
+        return HealthListResponse(statuses={name: self._status(name) for name in self._services})
 
     def watch(self, request: HealthCheckRequest, context: grpc.ServicerContext, send: Send) -> None:
         watch = _Watch(request.service, context, send)

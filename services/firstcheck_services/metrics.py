@@ -1,8 +1,8 @@
-"""Every Prometheus metric. docs/operations.md says what to alert on."""
+"""Every Prometheus metric. deploy/alerts.yaml has the alerts."""
 
 import threading
+from collections.abc import Callable
 from functools import cache, partial
-from typing import Literal
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram
 from prometheus_client import start_http_server as _start_http_server
@@ -16,10 +16,8 @@ class _GaugeOnceSet:
     A plain one reads 0 in every process that imports this module, which sets off alerts.
     """
 
-    def __init__(
-        self, name: str, text: str, multiprocess_mode: Literal["livemin", "livemax"]
-    ) -> None:
-        self._gauge = cache(partial(Gauge, name, text, multiprocess_mode=multiprocess_mode))
+    def __init__(self, name: str, text: str) -> None:
+        self._gauge = cache(partial(Gauge, name, text))
         self._lock = threading.Lock()
 
     def set(self, value: float) -> None:
@@ -38,28 +36,34 @@ INDEX = Gauge(
     "firstcheck_index_version",
     "How many workers serve each version.",
     ["version"],
-    multiprocess_mode="livesum",
 )
 INDEX_AGE = _GaugeOnceSet(
     "firstcheck_index_age_seconds",
     "Time since the served version was built.",
-    multiprocess_mode="livemax",
 )
 FOLLOWING = _GaugeOnceSet(
     "firstcheck_index_current",
     "1 if the last poll reached Redis and its published version is the one served.",
-    multiprocess_mode="livemin",
 )
-CACHE_BYTES = _GaugeOnceSet(
-    "firstcheck_cache_bytes", "Rows in the fullest worker's memory.", multiprocess_mode="livemax"
-)
+CACHE_BYTES = _GaugeOnceSet("firstcheck_cache_bytes", "Rows in the fullest worker's memory.")
 CACHE_MISSES = Counter("firstcheck_cache_misses", "Rows that a call had to wait for.")
 BUILDS = Counter("firstcheck_builds", "Periodic builds, by outcome.", ["outcome"])
 LAST_GOOD_BUILD = _GaugeOnceSet(
     "firstcheck_last_good_build_timestamp_seconds",
     "When a periodic build last ended without an error, or 0 if all have failed.",
-    multiprocess_mode="livemax",
 )
+ACROSS_WORKERS: dict[str, Callable[[list[float]], float]] = {
+    "firstcheck_index_age_seconds": max,
+    "firstcheck_index_current": min,
+    "firstcheck_cache_bytes": max,
+}
+"""How the values of several workers combine, where they do not add up."""
+
+
+def expect_calls(method: str) -> None:
+    """Start the series that alerts watch at zero. One that is born at 1 shows no increase."""
+    for code in ("OK", "INTERNAL", "DATA_LOSS", "UNAVAILABLE"):
+        CALLS.labels(method, code)
 
 
 def serve_metrics(host: str, port: int, registry: CollectorRegistry = REGISTRY) -> int:

@@ -20,6 +20,8 @@ def build_periodically(store: Store, job: Job, every: float) -> None:
     with suppress(Unavailable):  # Redis may come up later, but a wrong URL never mends itself.
         store.now()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for outcome in ("published", "unchanged", "held", "failed", "restored"):
+        metrics.BUILDS.labels(outcome)  # A series that is born at 1 shows no increase.
     builder = _Builder(store, job, every)
     with suppress(KeyboardInterrupt):
         while True:

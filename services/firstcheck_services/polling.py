@@ -45,6 +45,7 @@ def polling(watcher: Watcher, set_ready: Callable[[bool], None]) -> Iterator[Non
         while not stop.wait(POLL_SECONDS):
             attempt()
 
+    set_ready(watcher.ready)
     attempt(fatal=(BadInput,))
     threading.Thread(target=repeat, name="poll", daemon=True).start()
     try:

@@ -1,7 +1,7 @@
 """One serving process: its services, its gRPC and HTTP servers, and their life cycle."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 from google.protobuf.descriptor import ServiceDescriptor
@@ -9,7 +9,7 @@ from google.protobuf.descriptor import ServiceDescriptor
 from firstcheck.v1 import evaluation_pb2, scorer_pb2
 from firstcheck_index.attributes.money.sizes import check_amount
 from firstcheck_index.attributes.places import gazetteer
-from firstcheck_index.errors import Unavailable
+from firstcheck_index.errors import FirstcheckError, Unavailable
 from firstcheck_index.events.table import Events
 from firstcheck_index.index import index_in_process
 from firstcheck_index.models.registry import parse_models
@@ -22,7 +22,8 @@ from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_services.scorer.follower import Follower
 from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex, Versions
-from firstcheck_services.sharing.loader import FromRedis, Load, Loader
+from firstcheck_services.sharing.lending import Borrower
+from firstcheck_services.sharing.loader import FromRedis, Loader
 
 SCORER = scorer_pb2.DESCRIPTOR.services_by_name["ScorerService"]
 EVALUATION = evaluation_pb2.DESCRIPTOR.services_by_name["EvaluationService"]
@@ -48,10 +49,10 @@ class Plan:
 
 
 @contextmanager
-def serving(plan: Plan, load: Load | None = None) -> Iterator[dict[str, str]]:
+def serving(plan: Plan, borrower: Borrower | None = None) -> Iterator[dict[str, str]]:
     """Serve in background threads, giving the addresses. On the way out, drain.
 
-    One of several workers is given `load`, so that they share each version.
+    One of several workers is given a `borrower`, so that they share each version.
     """
     source, listener, cache = plan.source, plan.listener, RowCache(plan.cache_bytes)
     services: list[tuple[ServiceDescriptor, object]] = []
@@ -59,7 +60,10 @@ def serving(plan: Plan, load: Load | None = None) -> Iterator[dict[str, str]]:
     watcher: Watcher | None
     if isinstance(source, FromRedis):
         store = source.store()
-        versions = follower = Follower(store, load or Loader(source, plan.cache_bytes), cache)
+        versions = follower = Follower(store, borrower or Loader(source, plan.cache_bytes), cache)
+        if borrower and (copy := borrower.latest()):
+            with suppress(FirstcheckError):  # The first poll tries again, and tells callers why.
+                follower.adopt(copy)
         published = PublishedEvents(store)
         evaluator = Evaluator(published.load)
         watcher = follower if plan.scorer else published

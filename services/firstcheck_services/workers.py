@@ -4,23 +4,25 @@ import gc
 import multiprocessing
 import os
 import sys
-import tempfile
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
-from prometheus_client import REGISTRY, CollectorRegistry, multiprocess
+from prometheus_client import REGISTRY, CollectorRegistry
 
 from firstcheck_index.errors import FirstcheckError, Refused
 from firstcheck_services import logs, metrics
 from firstcheck_services.server import DRAIN_SECONDS, Plan, serving
-from firstcheck_services.sharing.lending import Lender
-from firstcheck_services.sharing.loader import FromRedis, Load, Loader
+from firstcheck_services.sharing.lending import Borrower, Lender
+from firstcheck_services.sharing.loader import FromRedis, Loader
 from firstcheck_services.stopping import StopSignal
+from firstcheck_services.worker_metrics import WorkerMetrics, report_metrics
+
+_LONGEST_PAUSE = 30
 
 
 def run(plan: Plan, workers: int, metrics_port: int | None) -> NoReturn:
@@ -39,11 +41,9 @@ def run(plan: Plan, workers: int, metrics_port: int | None) -> NoReturn:
             stop.wait()
     else:
         with ExitStack() as stack:
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="firstcheck-"))
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-            registry = CollectorRegistry()
-            multiprocess.MultiProcessCollector(registry, folder)  # type: ignore[no-untyped-call]
             pool = _Pool(_with_ports_held(plan, stack), workers)
+            registry = CollectorRegistry()
+            registry.register(pool.metrics)
             stack.callback(pool.drain)
             announce(pool.start(), registry)
             while not stop.wait(0.5):
@@ -79,68 +79,96 @@ def _with_ports_held(plan: Plan, stack: ExitStack) -> Plan:
     return replace(plan, listener=replace(listener, port=hold(listener.port), http_port=http_port))
 
 
+class _Worker(NamedTuple):
+    process: BaseProcess
+    report: Connection
+    """Gets its addresses once it has started, or else why it could not."""
+    metrics: Connection
+
+    def outcome(self) -> dict[str, str] | str:
+        """Waits for its report."""
+        try:
+            reported: dict[str, str] | str = self.report.recv()
+        except EOFError:
+            self.process.join()
+            return f"a worker ended with status {self.process.exitcode} while starting; see the log"
+        return reported
+
+
 class _Pool:
     def __init__(self, plan: Plan, size: int) -> None:
+        self.metrics = WorkerMetrics()
         self._plan = plan
         self._size = size
-        self._workers: list[BaseProcess] = []
+        self._workers: list[_Worker] = []
+        self._first: list[_Worker] = []
+        """Those whose reports `start` has taken."""
+        self._pause = self._next_spawn = 0.0
         self._lender: Lender | None = None
         if isinstance(plan.source, FromRedis):
             self._lender = Lender(Loader(plan.source, plan.cache_bytes))
 
     def start(self) -> dict[str, str]:
         """Start every worker, and give their addresses. If one cannot start, none should."""
-        for report in [self._spawn() for _ in range(self._size)]:
-            try:
-                outcome: dict[str, str] | str = report.recv()
-            except EOFError:
-                outcome = "a worker died while starting"
-            if isinstance(outcome, str):
+        self._first = [self._spawn() for _ in range(self._size)]
+        for worker in self._first:
+            if isinstance(outcome := worker.outcome(), str):
                 raise Refused(outcome)
         assert isinstance(outcome, dict)
         return outcome
 
     def replace_the_dead(self) -> None:
-        for worker in [worker for worker in self._workers if not worker.is_alive()]:
-            logs.info("replacing a worker", worker=worker.pid, exit_code=worker.exitcode)
-            multiprocess.mark_process_dead(worker.pid)  # type: ignore[no-untyped-call]
+        """At once, unless replacements fail to start. Then the pauses between them grow."""
+        for worker in [worker for worker in self._workers if not worker.process.is_alive()]:
+            outcome = {} if worker in self._first else worker.outcome()
+            cause = outcome if isinstance(outcome, str) else ""
+            self._pause = min(2 * self._pause + 1, _LONGEST_PAUSE) if cause else 0
+            self._next_spawn = time.monotonic() + self._pause
+            ended = {"worker": worker.process.pid, "exit_code": worker.process.exitcode}
+            logs.info("replacing a worker", **ended, cause=cause, pause=self._pause)
             self._workers.remove(worker)
-            self._spawn().close()
+            self.metrics.retire(worker.metrics)
+        while len(self._workers) < self._size and time.monotonic() >= self._next_spawn:
+            self._spawn()
 
     def drain(self) -> None:
-        for worker in self._workers:
-            worker.terminate()
+        processes = [worker.process for worker in self._workers]
+        for process in processes:
+            process.terminate()
         deadline = time.monotonic() + DRAIN_SECONDS + 5
-        for worker in self._workers:
-            worker.join(max(deadline - time.monotonic(), 0))
-            worker.kill()
+        for process in processes:
+            process.join(max(deadline - time.monotonic(), 0))
+            process.kill()
 
-    def _spawn(self) -> Connection:
+    def _spawn(self) -> _Worker:
         # Forking a process that has used gRPC can deadlock.
         context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe(duplex=False)
-        load = self._lender.borrower() if self._lender else None
-        self._workers.append(context.Process(target=_work, args=(self._plan, load, theirs)))
-        self._workers[-1].start()
-        theirs.close()
-        return ours
+        (report, reporter), (scraper, scraped) = context.Pipe(duplex=False), context.Pipe()
+        borrower = self._lender.borrower() if self._lender else None
+        process = context.Process(target=_work, args=(self._plan, borrower, reporter, scraped))
+        with reporter, scraped:
+            process.start()
+        self._workers.append(_Worker(process, report, scraper))
+        self.metrics.add(scraper)
+        return self._workers[-1]
 
 
-def _work(plan: Plan, load: Load | None, report: Connection) -> None:
+def _work(plan: Plan, borrower: Borrower | None, report: Connection, scraped: Connection) -> None:
     logs.start_logging()
     stop = become_a_server()
 
-    def stop_if_orphaned(parent: BaseProcess) -> None:
-        wait([parent.sentinel])
-        stop.set()
+    def serve_the_parent() -> None:
+        report_metrics(scraped)
+        stop.set()  # An orphan stops.
 
-    parent = multiprocessing.parent_process()
-    threading.Thread(target=stop_if_orphaned, args=(parent,), daemon=True).start()
+    threading.Thread(target=serve_the_parent, name="metrics", daemon=True).start()
     try:
-        with serving(plan, load) as addresses:
+        with serving(plan, borrower) as addresses:
             logs.info("worker started")
-            with suppress(BrokenPipeError):  # Nobody waits for a replacement's report.
-                report.send(addresses)
+            report.send(addresses)
             stop.wait()
     except FirstcheckError as error:
         report.send(str(error))
+    except Exception as error:
+        logs.failure("a worker failed", error, expected=False)
+        report.send(f"a worker could not start: {type(error).__name__}: {error}")

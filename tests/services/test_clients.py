@@ -225,3 +225,13 @@ def test_an_error_has_its_reason_and_survives_pickling(server, deals):
         with pytest.raises(CallError) as raised:
             ask(f"127.0.0.1:{free_port()}", settings={"timeout": 0.1})
         assert raised.value.reason == ""
+
+
+def test_calls_pass_over_a_replica_without_an_index(redis, scorer, server):
+    empty = scorer(redis.url)
+    with Client(f"ipv4:{server.address},{empty.address}") as client:
+        assert all(client.recommend().investors for _ in range(300))
+    assert not any(value for name, value in empty.metrics().items() if "seconds_count" in name)
+    with pytest.raises(CallError, match="no index yet") as refusal:
+        empty.client().recommend()
+    assert refusal.value.reason == "INDEX_UNAVAILABLE"

@@ -1,8 +1,10 @@
 """Workers, draining, overload, metrics and security."""
 
+import json
 import os
 import signal
 import ssl
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -184,3 +186,13 @@ def test_workers_are_refused_where_ports_cannot_be_shared(deals, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import socket\ndel socket.SO_REUSEPORT")
     line = error_of("serve", deals, "--workers", 2, env={"PYTHONPATH": str(tmp_path)})
     assert "--workers needs SO_REUSEPORT" in line
+
+
+def test_grpcurl_lists_health_and_describes_a_method(server, program):
+    def grpcurl(*arguments):
+        command = [program("grpcurl"), "-plaintext", server.address, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    statuses = json.loads(grpcurl("grpc.health.v1.Health/List"))["statuses"]
+    assert statuses["firstcheck.v1.ScorerService"] == statuses[""] == {"status": "SERVING"}
+    assert "rpc Recommend" in grpcurl("describe", "firstcheck.v1.ScorerService.Recommend")

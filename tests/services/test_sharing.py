@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import tempfile
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,7 +31,7 @@ from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex
 from firstcheck_services.sharing import loader, parcels
 from firstcheck_services.sharing.packed import PackedDict, PackedList
-from tests.harness import eventually, http, is_serving, publish, serves, write_csv
+from tests.harness import eventually, http, is_serving, publish, run, serves, write_csv
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -104,7 +105,7 @@ def test_a_packed_version_gives_the_same_answers(redis, market, tmp_path, monkey
 def mapped_files(pid):
     """The inode of each index file that a process maps."""
     lines = Path(f"/proc/{pid}/maps").read_text().splitlines()
-    return {line.split()[4] for line in lines if " r--s " in line and line.endswith("(deleted)")}
+    return {line.split()[4] for line in lines if "firstcheck-index" in line}
 
 
 @on_linux
@@ -206,3 +207,55 @@ def test_an_unexpected_failure_to_load_is_told_as_it_is(
     with pytest.raises(CallError, match="an unexpected ZeroDivisionError; see") as refusal:
         daemon.client().recommend()
     assert refusal.value.reason == "INDEX_LOAD_FAILED"
+
+
+def replace_each_worker(daemon):
+    for number in (1, 2):
+        os.kill(daemon.wait_for("worker started", number)["pid"], signal.SIGKILL)
+        daemon.wait_for("worker started", number + 2)
+
+
+@pytest.mark.parametrize("fault", ["down", "hung", "empty"])
+def test_a_replacement_serves_whatever_state_redis_is_in(redis, scorer, deals, fault):
+    version = publish(redis.url, deals)
+    daemon = scorer(redis.url, "--workers", 2)
+    assert daemon.address
+    with redis.hung() if fault == "hung" else nullcontext():
+        {"down": redis.kill, "empty": redis.client.flushall}.get(fault, str)()
+        replace_each_worker(daemon)
+        for _ in range(10):
+            with daemon.client() as client:
+                assert client.recommend(tags=["fintech"]).index_version == version
+
+
+def test_workers_need_no_temporary_folder(redis, start, deals, older_deals, tmp_path):
+    (folder := tmp_path / "temporary").mkdir()
+    publish(redis.url, older_deals)
+    flags = ("--redis", redis.url, "--port", 0, "--metrics-port", 0, "--workers", 2)
+    daemon = start("serve", *flags, env={"TMPDIR": str(folder)})
+    answered = 'firstcheck_call_seconds_count{code="OK",method="Recommend"}'
+    assert daemon.client().recommend() and daemon.metrics()[answered] == 1
+    folder.rmdir()
+    replace_each_worker(daemon)
+    assert daemon.client().recommend() and daemon.metrics()[answered] == 2
+    serves(daemon.client(), version := publish(redis.url, deals))
+    eventually(lambda: daemon.metrics()[f'firstcheck_index_version{{version="{version}"}}'] == 2)
+
+
+def test_replacements_that_cannot_start_say_why_and_wait_ever_longer(start, deals, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os\nfrom unittest.mock import patch\n"
+        f"if os.path.exists({str(tmp_path / 'broken')!r}):\n"
+        "    patch('firstcheck_services.server.GrpcServer', side_effect=OSError('no room')).start()"
+    )
+    flags = (deals, "--port", 0, "--workers", 2, "--model=popularity")
+    settings = {"env": {"PYTHONPATH": str(tmp_path)}}
+    daemon = start("serve", *flags, **settings)
+    assert daemon.address
+    (tmp_path / "broken").touch()
+    assert "OSError: no room" in run("serve", *flags, status=1, **settings).stderr.splitlines()[-1]
+    os.kill(daemon.wait_for("worker started")["pid"], signal.SIGKILL)
+    assert "OSError: no room" in daemon.wait_for("replacing a worker", 3)["cause"]
+    (tmp_path / "broken").unlink()
+    assert [entry["pause"] for entry in daemon.logged("replacing a worker")[:3]] == [0, 1, 3]
+    daemon.wait_for("worker started", 3)

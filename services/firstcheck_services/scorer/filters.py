@@ -1,7 +1,7 @@
 """Filters: masks over investors' facts, as rows that keep everyone else out of a ranking."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ class FilterRows:
         self.cached: CachedRows = {}
         self._portfolios = portfolios
         self._cache = cache
-        self._unknowns = lru_cache(maxsize=16)(self._find_unknowns)
+        self._unknowns = lru_cache(maxsize=16)(partial(_find_unknowns, portfolios))
         needs = {
             "active_since": (events.dated.any(), "dates"),
             "leads": (portfolios.has_leads, "column that says who led"),
@@ -92,39 +92,43 @@ class FilterRows:
         return rows, self._unknowns(conditions) if types or countries else {}
 
     def _conditions_row(self, conditions: _Conditions) -> Row:
-        allowed = self._by_deals(conditions)
-        for category, wanted in self._facts(conditions).values():
+        allowed = _by_deals(self._portfolios, conditions)
+        for category, wanted in _facts(self._portfolios, conditions).values():
             allowed &= category.mask(wanted)
         row = filter_row(allowed)
         if len(self.cached) < _MAX_CACHED:
             self._cache.put(self.cached, {conditions: row})
         return row
 
-    def _find_unknowns(self, conditions: _Conditions) -> dict[str, Ints]:
-        possible, facts = self._by_deals(conditions), self._facts(conditions)
-        for category, wanted in facts.values():
-            possible &= category.mask(wanted) | category.is_unknown
-        return {fact: np.flatnonzero(possible & own.is_unknown) for fact, (own, _) in facts.items()}
-
-    def _facts(self, conditions: _Conditions) -> dict[str, tuple[Category, tuple[int, ...]]]:
-        facts = {
-            "type": (self._portfolios.types, conditions.types),
-            "country": (self._portfolios.countries, conditions.countries),
-        }
-        return {fact: asked for fact, asked in facts.items() if asked[1]}
-
-    def _by_deals(self, conditions: _Conditions) -> Mask:
-        portfolios = self._portfolios
-        allowed = portfolios.deals >= conditions.min_deals
-        allowed[portfolios.inactive] = False
-        if conditions.active_since:
-            allowed &= portfolios.last_day >= to_day(
-                parse_date(conditions.active_since, "active_since")
-            )
-        if conditions.leads:
-            allowed &= portfolios.rounds_led > 0
-        return allowed
-
     def only(self, groups: Sequence[Ints]) -> Row:
         """The row that lets only the investors in some groups through."""
         return only_row(len(self._portfolios.deals), np.concatenate([_NOBODY, *groups]))
+
+
+def _find_unknowns(portfolios: Portfolios, conditions: _Conditions) -> dict[str, Ints]:
+    possible, facts = _by_deals(portfolios, conditions), _facts(portfolios, conditions)
+    for category, wanted in facts.values():
+        possible &= category.mask(wanted) | category.is_unknown
+    return {fact: np.flatnonzero(possible & own.is_unknown) for fact, (own, _) in facts.items()}
+
+
+def _facts(
+    portfolios: Portfolios, conditions: _Conditions
+) -> dict[str, tuple[Category, tuple[int, ...]]]:
+    facts = {
+        "type": (portfolios.types, conditions.types),
+        "country": (portfolios.countries, conditions.countries),
+    }
+    return {fact: asked for fact, asked in facts.items() if asked[1]}
+
+
+def _by_deals(portfolios: Portfolios, conditions: _Conditions) -> Mask:
+    allowed = portfolios.deals >= conditions.min_deals
+    allowed[portfolios.inactive] = False
+    if conditions.active_since:
+        allowed &= portfolios.last_day >= to_day(
+            parse_date(conditions.active_since, "active_since")
+        )
+    if conditions.leads:
+        allowed &= portfolios.rounds_led > 0
+    return allowed

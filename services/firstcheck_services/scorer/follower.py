@@ -2,13 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import Any
+from functools import cache, partial
 
 from firstcheck_index.errors import Damaged, FirstcheckError, LoadFailed, Refused, Unavailable
-from firstcheck_index.scoring import Fetch, RowKey, Values
+from firstcheck_index.scoring import RowKey, Values
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
@@ -19,7 +18,7 @@ from firstcheck_services.scorer.cache import RowCache
 from firstcheck_services.scorer.lookups import Lookups
 from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.versions import version_gone
-from firstcheck_services.sharing.loader import Load
+from firstcheck_services.sharing.loader import Copy, Load
 from firstcheck_services.sharing.parcels import read_parcels
 
 _WAIT_SECONDS = 5
@@ -65,6 +64,11 @@ class Follower:
         self._last_asked = time.monotonic()
         return self._others.get(version) or self._from_redis(partial(self._open_other, version))
 
+    def adopt(self, copy: Copy) -> None:
+        """Serve a copy that was loaded for other workers, whatever state Redis is in."""
+        with loading():
+            self._swap(self._mapped(copy))
+
     def poll(self) -> None:
         """Swap in the published version if it is new. On any failure, keep what is loaded."""
         try:
@@ -98,18 +102,19 @@ class Follower:
         if version == entry.version and time.monotonic() - when < _RETRY_SECONDS:
             raise LoadFailed(why)
         try:
-            stored = StoredVersion(self._store, entry)
-            with loading(), self._copy_of(entry, self.ready).file as file:
-                return self._mapped(read_parcels(file.fileno()), stored)
+            with loading():
+                return self._mapped(self._copy_of(entry, self.ready))
         except (Damaged, LoadFailed, Refused) as error:
             self._failed = (entry.version, time.monotonic(), str(error))
             raise LoadFailed(str(error)) from None
 
-    def _mapped(self, parcels: Iterator[Any], stored: StoredVersion) -> Served:
+    def _mapped(self, copy: Copy) -> Served:
         """The version in the parcels that `sharing.copying` wrote."""
-        if isinstance(lookups := next(parcels), FirstcheckError):
-            raise lookups
-        served = self._served(lookups, stored)
+        with copy.file:
+            parcels = read_parcels(copy.file.fileno())
+            if isinstance(lookups := next(parcels), FirstcheckError):
+                raise lookups
+        served = self._served(lookups, copy.entry)
         for parcel in parcels:
             if isinstance(parcel, Damaged) and not self.ready:
                 # Its whole rows still answer, and a call that needs a damaged one fails.
@@ -122,8 +127,14 @@ class Follower:
                 time.sleep(_PAUSE_SECONDS * self.ready)
         return served
 
-    def _served(self, lookups: Lookups, stored: StoredVersion) -> Served:
-        fetchers = {name: partial(self._fetch, fetch) for name, fetch in stored.fetchers.items()}
+    def _served(self, lookups: Lookups, entry: Entry) -> Served:
+        """Redis is first asked about the version when a call needs one of its rows."""
+        stored = cache(partial(StoredVersion, self._store, entry))
+
+        def fetch(model: str, keys: Sequence[RowKey]) -> list[Values]:
+            return self._from_redis(lambda: stored().fetchers[model](keys))
+
+        fetchers = {model: partial(fetch, model) for model in lookups.index.models}
         return Served(lookups, fetchers, self._cache)
 
     def _swap(self, served: Served) -> None:
@@ -141,8 +152,8 @@ class Follower:
             raise version_gone()
         with self._lock:
             if not (served := self._others.get(version)):
-                stored = StoredVersion(self._store, entry)
-                served = self._others[version] = self._served(Lookups(stored.open()), stored)
+                lookups = Lookups(StoredVersion(self._store, entry).open())
+                served = self._others[version] = self._served(lookups, entry)
             for oldest in list(self._others)[:-_OTHER_VERSIONS]:
                 self._forget(oldest)
         return served
@@ -150,9 +161,6 @@ class Follower:
     def _forget(self, version: str) -> None:
         if served := self._others.pop(version, None):
             served.release()
-
-    def _fetch(self, fetch: Fetch, keys: Sequence[RowKey]) -> list[Values]:
-        return self._from_redis(partial(fetch, keys))
 
     def _from_redis[T](self, read: Callable[[], T]) -> T:
         """Read for a call: within its deadline, and not at all during a known outage.

@@ -1,13 +1,12 @@
 """What the reader of an answer should know, as sentences."""
 
 import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from firstcheck.v1.scorer_pb2 import UnknownName
 from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.events.table import Events
 from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey
-from firstcheck_index.startup import Unknown
 from firstcheck_services.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -16,13 +15,19 @@ if TYPE_CHECKING:
 FEW_DEALS = 10
 
 
-def unknown_note(events: Events, unknown: Unknown, suggestions: Sequence[str]) -> str:
-    kind, text = unknown.kind.replace("_", " "), unknown.text[:80]
-    if unknown.kind == PITCH.name:
+def unknown_note(events: Events, unknown: UnknownName) -> str:
+    kind = unknown.kind
+    if kind == PITCH.name:
         return "nothing in the data matches the pitch; add a tag, or say it in other words"
-    if unknown.kind in events.attributes and not events.attributes[unknown.kind].values:
-        return f"ignored the {kind} {text!r}, since this data has no {kind}s"
-    fault = "ambiguous" if unknown.candidates else "unknown"
+    if kind in events.attributes and not events.attributes[kind].values:
+        words = kind.replace("_", " ")
+        return f"ignored the {words} {unknown.name[:80]!r}, since this data has no {words}s"
+    return ignored_name(unknown)
+
+
+def ignored_name(unknown: UnknownName) -> str:
+    kind, text, suggestions = unknown.kind.replace("_", " "), unknown.name[:80], unknown.suggestions
+    fault = "ambiguous" if unknown.ambiguous else "unknown"
     hint = f"; did you mean {' or '.join(map(repr, suggestions))}?" if suggestions else ""
     if unknown.kind == TAG.name and re.search("[,;|，、]", text):
         hint = f"; give each tag on its own{hint}"

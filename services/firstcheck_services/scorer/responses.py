@@ -16,9 +16,11 @@ from firstcheck_services.scorer.reasons import Reasons
 from firstcheck_services.scorer.recommend import Shortlist
 from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.suggestions import MAX_CANDIDATES, Suggester
-from firstcheck_services.wording import listed
+from firstcheck_services.wording import counted, listed
 
 SIMILAR_COMPANIES = 3
+_NOTED_NAMES = 20
+"""Further unknown names are counted in one note, and are all in `unknown_names`."""
 
 
 def serialized(served: Served, shortlist: Shortlist, explain: bool, next_page_token: str) -> bytes:
@@ -122,5 +124,8 @@ def unknown_names(
             entry.candidate_ids.extend(among.ids[at] for at in unknown.candidates[:MAX_CANDIDATES])
         if unknown.kind == TAG.name:
             response.unknown_tags.append(unknown.text)
-        response.notes.append(unknown_note(events, unknown, suggestions))
+        if len(response.notes) < _NOTED_NAMES:
+            response.notes.append(unknown_note(events, entry))
+    if (more := len(unknowns) - _NOTED_NAMES) > 0:
+        response.notes.append(f"ignored {counted(more, 'more unknown name')}")
     return response

@@ -19,7 +19,7 @@ MAX_MATCHES = 100
 MAX_BATCH = 1_000
 MAX_BATCH_INVESTORS = 20_000
 MAX_EXPLAINED_INVESTORS = 2_000
-"""These keep a response under the 4 MiB that gRPC clients accept by default."""
+"""These bound one call's work."""
 
 
 class Scorer:

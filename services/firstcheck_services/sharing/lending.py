@@ -21,22 +21,31 @@ class Borrower:
     lender: Connection
 
     def __call__(self, entry: Entry, beside_calls: bool) -> Copy:
+        copy = self._ask(entry, beside_calls)
+        assert copy
+        return copy
+
+    def latest(self) -> Copy | None:
+        """The copy that the other workers have, which needs no Redis."""
+        return self._ask(None, False)
+
+    def _ask(self, entry: Entry | None, beside_calls: bool) -> Copy | None:
         try:
             self.lender.send((entry, beside_calls))
-            outcome: bool | FirstcheckError = self.lender.recv()
+            outcome: tuple[Entry, bool] | FirstcheckError | None = self.lender.recv()
         except EOFError, OSError:
             raise Unavailable("the server is stopping") from None
         if isinstance(outcome, FirstcheckError):
             raise outcome
-        return Copy(os.fdopen(recv_handle(self.lender), "rb"), whole=outcome)
+        return outcome and Copy(os.fdopen(recv_handle(self.lender), "rb"), *outcome)
 
 
 class Lender:
     def __init__(self, load: Load) -> None:
         self._load = load
         self._lock = threading.Lock()
-        self._latest: dict[str, Copy] = {}
-        """The last version that loaded whole, for slower workers and for replacements."""
+        self._latest: Copy | None = None
+        """What workers serve: the last version that loaded whole, or else a damaged first one."""
 
     def borrower(self) -> Borrower:
         """For one worker. It is served until every process has closed its connection."""
@@ -49,14 +58,22 @@ class Lender:
             while True:
                 self._answer(worker, *worker.recv())
 
-    def _answer(self, worker: Connection, entry: Entry, beside_calls: bool) -> None:
+    def _answer(self, worker: Connection, entry: Entry | None, beside_calls: bool) -> None:
         try:
-            with self._lock, loading():
-                copy = self._latest.get(entry.version) or self._load(entry, beside_calls)
-                if copy.whole:
-                    self._latest = {entry.version: copy}
+            copy = self._copy_of(entry, beside_calls) if entry else self._latest
         except FirstcheckError as error:
             worker.send(error)
-        else:
-            worker.send(copy.whole)
+            return
+        worker.send(copy and (copy.entry, copy.whole))
+        if copy:
             send_handle(worker, copy.file.fileno(), None)
+
+    def _copy_of(self, entry: Entry, beside_calls: bool) -> Copy:
+        with self._lock, loading():
+            latest = self._latest
+            if latest and latest.whole and latest.entry.version == entry.version:
+                return latest
+            copy = self._load(entry, beside_calls)
+            if copy.whole or not latest:
+                self._latest = copy
+            return copy

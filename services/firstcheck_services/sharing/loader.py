@@ -4,6 +4,7 @@ That work would hold a worker's interpreter for seconds, and leave its garbage b
 no name, so it goes with the last process that uses it, however that ends.
 """
 
+import ctypes
 import os
 import pickle
 import subprocess
@@ -19,6 +20,7 @@ from firstcheck_index.errors import LoadFailed
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
 
+_CLOSE_ON_EXEC = 1
 CUT_SHORT = 3
 """The exit status when the file's last parcel is the error that ended it."""
 
@@ -31,6 +33,7 @@ class Copy(NamedTuple):
     """A file of parcels, as `sharing.copying` writes it."""
 
     file: IO[bytes]
+    entry: Entry
     whole: bool
 
 
@@ -81,7 +84,7 @@ class Loader:
                 f"the process that loads {entry.version} ended with status {process.returncode};"
                 " see the log, and check that the scorer has enough memory"
             )
-        return Copy(file, whole=process.returncode == 0)
+        return Copy(file, entry, whole=process.returncode == 0)
 
 
 def _patience(entry: Entry) -> float:
@@ -90,7 +93,8 @@ def _patience(entry: Entry) -> float:
 
 
 def _nameless_file() -> IO[bytes]:
-    """In memory where this build of Python can do that, and else in the temporary folder."""
-    if hasattr(os, "memfd_create"):
-        return os.fdopen(os.memfd_create("firstcheck-index"), "w+b")
+    """In memory wherever the C library can. Many builds of Python lack `os.memfd_create`."""
+    create = getattr(ctypes.CDLL(None), "memfd_create", None) if os.name == "posix" else None
+    if create and (descriptor := create(b"firstcheck-index", _CLOSE_ON_EXEC)) >= 0:
+        return os.fdopen(descriptor, "w+b")
     return tempfile.TemporaryFile()

@@ -67,6 +67,7 @@ class _Methods:
         self._listener = listener
         self._in_progress = 0
         self._uploads = Waits()
+        metrics.expect_calls("ShortlistCsv")
 
     async def call(self, request: Request) -> Response:
         name = request.path_params["method"]
