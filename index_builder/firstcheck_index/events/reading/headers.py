@@ -118,6 +118,8 @@ class RoleSet:
         "Deal name" is not the company's, so a bare "name" or "id" needs its own listing.
         """
         words = _singulars(header)
+        if self._neutral.isdisjoint(words[:1] + words[-1:]):
+            return []
         for length in range(len(words) - 1, 0, -1):
             for start in range(len(words) - length, -1, -1):
                 key = "".join(words[start : start + length])

@@ -115,6 +115,8 @@ def _unescape(found: re.Match[str]) -> str:
 
 def names_in(text: pl.Series, kind: str) -> pl.Series:
     """Each cell tidied, or null where it is one of that kind's `PLACEHOLDERS`."""
+    if text.is_empty():
+        return text  # Its patterns take longer to compile than a small column takes to match.
     text = tidy(text)
     if kind == "investor":
         text = text.str.replace(_PARTNERS, "${1}")
