@@ -17,10 +17,10 @@ from firstcheck_index.attributes.money.sizes import money_of
 from firstcheck_index.evaluation import scenarios
 from firstcheck_index.evaluation.metrics import tag_guessing
 from firstcheck_index.evaluation.replay import place
-from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.split import Split, cutoff_day, split_at
 from firstcheck_index.models.registry import parse_model
-from firstcheck_index.trained import Trained
+from firstcheck_index.models.trained import Trained
+from firstcheck_index.queries.split import Split, cutoff_day, split_at
+from firstcheck_index.reading.reader import read_events
 
 SEEDS = (0, 1, 2)
 type Figures = dict[tuple[str, str], Floats]

@@ -11,12 +11,12 @@ from benchmarks import peer
 from benchmarks.rig import FIRSTCHECK, Cost, Rig, cost
 from benchmarks.serving import Figure
 from benchmarks.world import world_table
+from firstcheck_index.data.events import Events
 from firstcheck_index.evaluation.replay import replay
 from firstcheck_index.evaluation.sweep import LAMBDAS, REACHES, sweep
-from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.events.table import Events
 from firstcheck_index.models.diffusion import PAPER_BEST
+from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.reading.reader import read_events
 from firstcheck_index.threads import THREADS
 
 ONE_FIT = peer.Settings(factors=32, epochs=15, l2=1e-6, half_life=3)

@@ -10,12 +10,12 @@ from unittest.mock import patch
 import numpy as np
 
 from firstcheck.v1.evaluation_pb2 import EvaluateRequest
-from firstcheck_index import scoring
 from firstcheck_index.arrays import Floats
 from firstcheck_index.evaluation.replay import replay
-from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.split import Split
+from firstcheck_index.models import layout as scoring
 from firstcheck_index.models import registry
+from firstcheck_index.queries.split import Split
+from firstcheck_index.reading.reader import read_events
 from firstcheck_services.evaluation.study import splits_of
 
 SPLITS = 3

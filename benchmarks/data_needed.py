@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from firstcheck_index.data.events import Events
 from firstcheck_index.evaluation.metrics import estimates
 from firstcheck_index.evaluation.replay import replay
-from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.events.table import Events
+from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.reading.reader import read_events
 
 SIZES = (1_000, 2_500, 5_000, 10_000)
 SAMPLES = 5

@@ -12,12 +12,12 @@ from scipy.sparse import coo_matrix, csr_matrix, hstack
 
 from firstcheck_index.arrays import Floats, row_shares
 from firstcheck_index.attributes.definitions import AMOUNT, CURRENCY, TAG
+from firstcheck_index.data.events import Events
 from firstcheck_index.evaluation.replay import place
 from firstcheck_index.evaluation.scenarios import tags_only
-from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.events.table import Events
 from firstcheck_index.models.blend.history import FOREVER, History
-from firstcheck_index.startup import Startup, resolve
+from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.queries.startup import Startup, resolve
 
 
 class Settings(NamedTuple):

@@ -15,12 +15,12 @@ import numpy as np
 
 from benchmarks import peer
 from firstcheck.v1.scorer_pb2 import RecommendRequest, RecommendResponse
-from firstcheck_index.events.reading.reader import read_events
-from firstcheck_services.grpc_server import THREADS, GrpcServer
-from firstcheck_services.listener import Listener
+from firstcheck_index.reading.reader import read_events
+from firstcheck_services.calls.listener import Listener
+from firstcheck_services.grpc.server import THREADS, GrpcServer
+from firstcheck_services.runtime.plan import SCORER
+from firstcheck_services.runtime.workers import become_a_server
 from firstcheck_services.scorer.requests import question_of
-from firstcheck_services.server import SCORER
-from firstcheck_services.workers import become_a_server
 
 
 def ceiling() -> tuple[object, int]:

@@ -11,11 +11,11 @@ from google.protobuf.message import Message
 
 from benchmarks.rig import CONNECTIONS, FIRSTCHECK, Rig, Server, cost
 from firstcheck.v1.scorer_pb2 import BatchRecommendRequest, RecommendRequest
+from firstcheck_index.data.days import day_text
 from firstcheck_index.evaluation.scenarios import pitch_only
-from firstcheck_index.events.days import day_text
-from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.startup import Startup
+from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.queries.startup import Startup
+from firstcheck_index.reading.reader import read_events
 from firstcheck_index.store.store import Store
 from firstcheck_services.scorer.requests import fields_of
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from firstcheck_index.events.synthetic import synthetic_market
-from firstcheck_index.events.synthetic_details import with_details
+from firstcheck_index.synthetic.details import with_details
+from firstcheck_index.synthetic.market import synthetic_market
 
 INDUSTRIES, KEYWORDS, STATES, CITIES = 800, 20_000, 2_500, 20_000
 KEYWORDS_A_COMPANY = 3

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.synthetic import synthetic_market
+from firstcheck_index.reading.frame import from_frame
+from firstcheck_index.synthetic.market import synthetic_market
 from tests.harness import SHARED, Daemon, Redis, write_csv
 
 pytest.register_assert_rewrite("tests.recount")

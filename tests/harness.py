@@ -20,12 +20,12 @@ import redis
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from firstcheck_client import CallError, Client
-from firstcheck_index.builder import Job, build
-from firstcheck_index.events.days import UNDATED
-from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.data.days import UNDATED
 from firstcheck_index.models.registry import parse_models
-from firstcheck_index.startup import Startup
+from firstcheck_index.publishing.builder import Job, build
+from firstcheck_index.queries.startup import Startup
+from firstcheck_index.reading.frame import from_frame
+from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.store.store import Store
 
 ROOT = Path(__file__).parent.parent

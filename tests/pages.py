@@ -7,12 +7,12 @@ import polars as pl
 from playwright.sync_api import expect
 
 from firstcheck_client import Client
-from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.synthetic_details import with_details
-from firstcheck_index.origin import Origin
-from firstcheck_services.listener import Listener
-from firstcheck_services.server import FromEvents, Plan, serving
+from firstcheck_index.data.origin import Origin
+from firstcheck_index.reading.options import ReadOptions
+from firstcheck_index.reading.reader import read_events
+from firstcheck_index.synthetic.details import with_details
+from firstcheck_services.calls.listener import Listener
+from firstcheck_services.runtime.plan import FromEvents, Plan, serving
 from tests.harness import write_csv
 
 MARKUP = '=<img src=x onerror="window.hacked=1"> [青松]'

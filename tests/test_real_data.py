@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from firstcheck_index.events.reading.reader import read_events
+from firstcheck_index.reading.reader import read_events
 from tests.harness import run_json
 
 TABLES = ["crunchbase-us", "cyzone", "itjuzi"]

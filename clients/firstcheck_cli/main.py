@@ -9,7 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 from cyclopts.help import ColumnSpec, DefaultFormatter, DescriptionRenderer, NameRenderer
 
-from firstcheck_cli import build, cohort, demo, evaluate, index, inspect, recommend, serve
+from firstcheck_cli.commands import build, cohort, demo, evaluate, index, inspect, recommend, serve
 from firstcheck_index.errors import FirstcheckError
 from firstcheck_services.terminal import plain
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Group, Parameter, env_var_split, validators
 
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.reading.options import ReadOptions
+from firstcheck_index.reading.options import ReadOptions
 
 if TYPE_CHECKING:
     from firstcheck_client import Client

@@ -14,7 +14,7 @@ from firstcheck_services.terminal import plain, plain_json
 if TYPE_CHECKING:
     from google.protobuf.message import Message
 
-    from firstcheck_index.events.reading.reader import Reading
+    from firstcheck_index.reading.reader import Reading
 
 
 def say(text: str = "") -> None:

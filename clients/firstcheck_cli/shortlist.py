@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def print_shortlist(response: RecommendResponse) -> None:
-    from firstcheck_client import shortlists
+    from firstcheck_client.tables import shortlists
 
     if understood := shortlists.understood_text(response):
         note(f"understood {understood}")

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from firstcheck.v1.evaluation_pb2 import EvaluateResponse
 from firstcheck.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from firstcheck.v1.scorer_pb2_grpc import ScorerServiceStub
-from firstcheck_client.connection import (
+from firstcheck_client.calls.connection import (
     RESPONSE_LIMIT,
     TO_ANY_REPLICA,
     TO_HEALTHY_REPLICAS,
@@ -20,10 +20,10 @@ from firstcheck_client.connection import (
     channel_options,
     token_metadata,
 )
+from firstcheck_client.calls.signatures import Awaited
 from firstcheck_client.errors import call_error
-from firstcheck_client.frames import FrameKind, checked_kind
 from firstcheck_client.methods import Methods
-from firstcheck_client.signatures import Awaited
+from firstcheck_client.tables.frames import FrameKind, checked_kind
 
 
 def _rpcs_of(stub: Any, channel: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from firstcheck.v1 import evaluation_pb2 as pb
-from firstcheck_client.frames import Frame, FrameKind, frame_of
+from firstcheck_client.tables.frames import Frame, FrameKind, frame_of
 
 HEADLINES = {"recall_at_10": "Recall@10 (95%)", "rs": "RS (95%)"}
 """The measures that every table leads with, and their headers."""

@@ -9,12 +9,12 @@ from google.protobuf.message import Message
 
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck.v1.evaluation_pb2 import EvaluateRequest
+from firstcheck_client.calls.parameters import Choices, Page, PagedQuestion, Question, Study
+from firstcheck_client.calls.requests import is_missing, request_of
+from firstcheck_client.calls.signatures import method
 from firstcheck_client.evaluation import Evaluation
-from firstcheck_client.frames import Frame, FrameKind, frame_of, kind_among
-from firstcheck_client.parameters import Choices, Page, PagedQuestion, Question, Study
-from firstcheck_client.requests import is_missing, request_of
-from firstcheck_client.shortlists import MAX_PAGE, table_of
-from firstcheck_client.signatures import method
+from firstcheck_client.tables.frames import Frame, FrameKind, frame_of, kind_among
+from firstcheck_client.tables.shortlists import MAX_PAGE, table_of
 
 
 class Methods(ABC):
@@ -63,7 +63,7 @@ class Methods(ABC):
                 take their place.
         """
         # Reading a table takes NumPy and polars, which no other method needs.
-        from firstcheck_services.cohorts import Cohort, ReadOptions
+        from firstcheck_client.tables.cohorts import Cohort, ReadOptions
 
         kind, common = kind_among([startups], self._frames), _explained(top, fields)
         if top > MAX_PAGE:

@@ -7,23 +7,23 @@ from typing import Any, Unpack
 from google.protobuf.message import Message
 
 from firstcheck_client import CallError, Evaluation
-from firstcheck_client.frames import Frame, FrameKind, checked_kind, frame_of, kind_among
+from firstcheck_client.calls.parameters import Study
+from firstcheck_client.calls.signatures import with_keywords
 from firstcheck_client.methods import Methods, evaluate_request
-from firstcheck_client.parameters import Study
-from firstcheck_client.signatures import with_keywords
+from firstcheck_client.tables.frames import Frame, FrameKind, checked_kind, frame_of, kind_among
 from firstcheck_index.arrays import Floats
+from firstcheck_index.engine.index import index_in_process
+from firstcheck_index.engine.scores.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_index.errors import BadInput, FirstcheckError
 from firstcheck_index.evaluation.own import Score, deal_columns, own_scores
-from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.reading.reader import read_events
-from firstcheck_index.events.reading.sources import Source
-from firstcheck_index.events.split import Split
-from firstcheck_index.index import index_in_process
 from firstcheck_index.models.registry import parse_models
 from firstcheck_index.progress import Progress, silent
+from firstcheck_index.queries.split import Split
+from firstcheck_index.reading.files.sources import Source
+from firstcheck_index.reading.options import ReadOptions
+from firstcheck_index.reading.reader import read_events
+from firstcheck_services.calls.failures import failure_of
 from firstcheck_services.evaluation.study import study
-from firstcheck_services.failures import failure_of
-from firstcheck_services.scorer.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable
 from datetime import datetime
 
-from firstcheck_client.shortlists import Answer, columns_of, rows_of
+from firstcheck_client.tables.shortlists import Answer, columns_of, rows_of
 from firstcheck_index.spreadsheets import MAX_CELL, guarded
 from firstcheck_services.terminal import plain
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from firstcheck_client import CallError
 from firstcheck_index.attributes.money.amounts import parse_money
-from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.reading.reader import read_events
+from firstcheck_index.reading.options import ReadOptions
+from firstcheck_index.reading.reader import read_events
 from firstcheck_services.local import LocalClient
 
 SPELLINGS = {

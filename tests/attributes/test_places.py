@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from firstcheck_index.events.reading.reader import read_events
+from firstcheck_index.reading.reader import read_events
 from firstcheck_services.local import LocalClient
 
 LOCATIONS = [

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.synthetic import synthetic_market
+from firstcheck_index.reading.frame import from_frame
+from firstcheck_index.synthetic.market import synthetic_market
 from tests.harness import ENV, error_of, http, run, run_json, write_csv
 
 

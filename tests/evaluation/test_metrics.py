@@ -6,13 +6,13 @@ from scipy.sparse import csr_array
 from scipy.stats import rankdata
 from sklearn.metrics import ndcg_score, roc_auc_score
 
-from firstcheck_index.entities import Entities
+from firstcheck_index.data.entities import Entities
 from firstcheck_index.evaluation.metrics import coverage, estimates, popularity_bias
 from firstcheck_index.evaluation.preference import domain_preference
 from firstcheck_index.evaluation.replay import place, replay
 from firstcheck_index.evaluation.sweep import LAMBDAS, sweep
-from firstcheck_index.events.split import Split, cutoff_day, split_at
 from firstcheck_index.models.diffusion import PAPER_BEST
+from firstcheck_index.queries.split import Split, cutoff_day, split_at
 from tests.harness import events_of, startup
 
 

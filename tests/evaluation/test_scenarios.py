@@ -2,7 +2,7 @@ import pytest
 
 from firstcheck_index.errors import Refused
 from firstcheck_index.evaluation import scenarios
-from firstcheck_index.events.split import cutoff_day, split_at
+from firstcheck_index.queries.split import cutoff_day, split_at
 from tests.harness import events_of, startup
 
 PAST = [

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from firstcheck.v1 import evaluation_pb2 as pb
+from firstcheck_index.data.origin import Origin
 from firstcheck_index.evaluation import replay
-from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.origin import Origin
 from firstcheck_index.progress import silent
+from firstcheck_index.queries.split import cutoff_day, split_at
 from firstcheck_services.evaluation.study import study
 from firstcheck_services.evaluation.verdict import findings, sweep_finding, verdict
 

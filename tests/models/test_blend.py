@@ -6,14 +6,15 @@ import pytest
 
 from firstcheck_index.evaluation import scenarios
 from firstcheck_index.evaluation.replay import place, replay
-from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.models.blend import fitting, partners
-from firstcheck_index.models.blend.backtests import backtests
+from firstcheck_index.models.blend import partners
 from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.model import blend
+from firstcheck_index.models.blend.training import fitting
+from firstcheck_index.models.blend.training.backtests import backtests
 from firstcheck_index.models.registry import parse_model
-from firstcheck_index.trained import Trained
+from firstcheck_index.models.trained import Trained
+from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.reading.frame import from_frame
 from tests.harness import frame_of, startup
 
 

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firstcheck_index.data.packing import checksum
 from firstcheck_index.errors import BadInput, Refused
-from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.packing import checksum
-from firstcheck_index.events.split import cutoff_day, split_at
+from firstcheck_index.models.fitted import Rows
 from firstcheck_index.models.registry import SERVED_NAMES, Model, parse_model
-from firstcheck_index.models.rows import Rows
-from firstcheck_index.trained import Trained
+from firstcheck_index.models.trained import Trained
+from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.reading.frame import from_frame
 from tests.harness import events_of, startup
 
 # A second blended model shows that nothing depends on the first one's name.

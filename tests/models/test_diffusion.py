@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from firstcheck_index.models.diffusion import PAPER_BEST
 from firstcheck_index.models.registry import parse_model
-from firstcheck_index.trained import Trained
+from firstcheck_index.models.trained import Trained
 from tests.harness import events_of, startup
 
 DEALS = st.lists(

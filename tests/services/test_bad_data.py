@@ -5,8 +5,8 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 
-from firstcheck_index.events.days import to_day
-from firstcheck_index.events.split import split_at
+from firstcheck_index.data.days import to_day
+from firstcheck_index.queries.split import split_at
 from firstcheck_services.local import LocalClient, ReadOptions
 from firstcheck_services.scorer.requests import fields_of
 from tests.harness import ROOT, frame_of, run, write_csv
@@ -47,6 +47,6 @@ def test_whatever_cell_is_read_can_be_built_and_replayed(role):
 
 
 def test_a_tiny_amount_is_unknown():
-    client = LocalClient(ROOT / "tests/events/quirks/tiny-amount.csv")
+    client = LocalClient(ROOT / "tests/reading/quirks/tiny-amount.csv")
     assert client.recommend(raising="$1M").investors
     assert client.reading.events.attributes["amount"].said.nnz == 18

@@ -9,13 +9,13 @@ import pytest
 
 from firstcheck.v1.evaluation_pb2 import EvaluateRequest
 from firstcheck.v1.evaluation_pb2_grpc import EvaluationServiceStub
-from firstcheck_index.events.frame import from_frame
-from firstcheck_index.events.split import cutoff_day, split_at
-from firstcheck_index.origin import Origin
+from firstcheck_index.data.origin import Origin
+from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.reading.frame import from_frame
+from firstcheck_services.calls.listener import Listener
 from firstcheck_services.evaluation import servicer
-from firstcheck_services.grpc_server import GrpcServer
-from firstcheck_services.listener import Listener
-from firstcheck_services.server import EVALUATION
+from firstcheck_services.grpc.server import GrpcServer
+from firstcheck_services.runtime.plan import EVALUATION
 from tests.harness import error_of, eventually, run, run_json, write_csv
 
 MODELS = ("--model=blend", "--model=probs-cti:reach=3,lambda=0.5", "--model=popularity")

@@ -8,10 +8,10 @@ import pytest
 from grpc import StatusCode
 
 from firstcheck_client import CallError
-from firstcheck_index.events.synthetic import synthetic_market
 from firstcheck_index.store import admin, catalog
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
+from firstcheck_index.synthetic.market import synthetic_market
 from firstcheck_services.local import LocalClient
 from tests.harness import (
     error_of,

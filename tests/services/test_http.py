@@ -13,8 +13,8 @@ from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 
 from firstcheck_index.errors import BadInput
-from firstcheck_services.listener import Listener
-from firstcheck_services.server import SCORER
+from firstcheck_services.calls.listener import Listener
+from firstcheck_services.runtime.plan import SCORER
 from firstcheck_services.spreadsheet import shortlists_csv
 from tests.harness import Daemon, eventually, http, publish
 

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from firstcheck.v1.scorer_pb2 import AttributeValue
-from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.reading.reader import read_events
+from firstcheck_index.reading.options import ReadOptions
+from firstcheck_index.reading.reader import read_events
 from tests.harness import error_of, run, run_json, write_csv
 
 COLUMN = ("--column", "attribute.accelerator=Programme")

@@ -18,12 +18,12 @@ from grpc import StatusCode
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck.v1.scorer_pb2_grpc import ScorerServiceStub
 from firstcheck_client import CallError, Client, Tls
-from firstcheck_index.ranking import lay_out
-from firstcheck_services.grpc_server import GrpcServer
-from firstcheck_services.limits import MAX_CALLS
-from firstcheck_services.listener import Listener
-from firstcheck_services.scorer.cache import RowCache
-from firstcheck_services.server import SCORER
+from firstcheck_index.engine.scores.cache import RowCache
+from firstcheck_index.engine.scores.top import lay_out
+from firstcheck_services.calls.limits import MAX_CALLS
+from firstcheck_services.calls.listener import Listener
+from firstcheck_services.grpc.server import GrpcServer
+from firstcheck_services.runtime.plan import SCORER
 from tests.harness import error_of, eventually, free_port, http, is_serving, run, run_json
 
 ANSWERED = 'firstcheck_call_seconds_count{code="OK",method="Recommend"}'

@@ -15,21 +15,22 @@ from hypothesis import strategies as st
 
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_client import CallError
-from firstcheck_index.builder import Job, build
+from firstcheck_index.engine.lookups.tables import Lookups
+from firstcheck_index.engine.scores.cache import RowCache
+from firstcheck_index.engine.served import Served
 from firstcheck_index.errors import LoadFailed
-from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.synthetic_details import with_details
 from firstcheck_index.models.registry import SERVED_NAMES, parse_models
+from firstcheck_index.models.trained import Trained
+from firstcheck_index.publishing.builder import Job, build
+from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
-from firstcheck_index.trained import Trained
+from firstcheck_index.synthetic.details import with_details
 from firstcheck_services.scorer import follower
-from firstcheck_services.scorer.cache import RowCache
-from firstcheck_services.scorer.lookups import Lookups
-from firstcheck_services.scorer.served import Served
 from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex
-from firstcheck_services.sharing import loader, parcels
+from firstcheck_services.sharing import loader
+from firstcheck_services.sharing import mapped as parcels
 from firstcheck_services.sharing.packed import PackedDict, PackedList
 from tests.harness import eventually, http, is_serving, publish, run, serves, write_csv
 
@@ -183,8 +184,8 @@ def test_a_version_that_was_opened_for_a_token_is_closed_again(
 
 BROKEN_STEPS = {
     "starting the loader": "firstcheck_services.sharing.loader._nameless_file",
-    "in the loader": "firstcheck_services.scorer.lookups.Lookups.completed",
-    "mapping its file": "firstcheck_services.scorer.served.Served.keep",
+    "in the loader": "firstcheck_index.engine.lookups.tables.Lookups.completed",
+    "mapping its file": "firstcheck_index.engine.served.Served.keep",
 }
 
 
@@ -246,7 +247,7 @@ def test_replacements_that_cannot_start_say_why_and_wait_ever_longer(start, deal
     (tmp_path / "sitecustomize.py").write_text(
         "import os\nfrom unittest.mock import patch\n"
         f"if os.path.exists({str(tmp_path / 'broken')!r}):\n"
-        "    patch('firstcheck_services.server.GrpcServer', side_effect=OSError('no room')).start()"
+        "    patch('firstcheck_services.runtime.plan.GrpcServer', side_effect=OSError('no room')).start()"
     )
     flags = (deals, "--port", 0, "--workers", 2, "--model=popularity")
     settings = {"env": {"PYTHONPATH": str(tmp_path)}}

@@ -20,10 +20,10 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from firstcheck.v1.evaluation_pb2 import EvaluateResponse
 from firstcheck.v1.scorer_pb2 import GetIndexResponse
 from firstcheck_client import CallError, Client
-from firstcheck_services.grpc_server import THREADS, GrpcServer
-from firstcheck_services.limits import MAX_CALLS
-from firstcheck_services.listener import Listener
-from firstcheck_services.server import DRAIN_SECONDS, EVALUATION, SCORER
+from firstcheck_services.calls.limits import MAX_CALLS
+from firstcheck_services.calls.listener import Listener
+from firstcheck_services.grpc.server import THREADS, GrpcServer
+from firstcheck_services.runtime.plan import DRAIN_SECONDS, EVALUATION, SCORER
 from firstcheck_services.web import connections
 from firstcheck_services.web.app import serving_http
 from tests import harness
@@ -205,7 +205,7 @@ def test_repeated_signals_end_in_a_clean_exit(start, deals, workers):
 
 SIGNAL_AT_EVERY_STEP = """
 import signal, sys
-from firstcheck_services.stopping import StopSignal
+from firstcheck_services.runtime.stopping import StopSignal
 
 stop = StopSignal()
 handle = signal.getsignal(signal.SIGTERM)
@@ -217,7 +217,7 @@ sys.exit(not stop.wait())
 
 SIGNAL_TO_ANOTHER_THREAD = """
 import signal, sys, threading
-from firstcheck_services.stopping import StopSignal
+from firstcheck_services.runtime.stopping import StopSignal
 
 stop = StopSignal()
 threading.Timer(0.2, signal.raise_signal, [signal.SIGTERM]).start()

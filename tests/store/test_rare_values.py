@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from firstcheck_index import scoring
-from firstcheck_index.builder import Job, build
 from firstcheck_index.evaluation.replay import replay
-from firstcheck_index.events.reading.options import ReadOptions
-from firstcheck_index.events.split import cutoff_day, split_at
+from firstcheck_index.models import layout as scoring
 from firstcheck_index.models.registry import parse_model
+from firstcheck_index.models.trained import Trained
+from firstcheck_index.publishing.builder import Job, build
+from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.store.store import Store
-from firstcheck_index.trained import Trained
 from tests.harness import startup
 
 DENSE_ROWS = 20

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from firstcheck_index.arrays import Floats, row_shares
+from firstcheck_index.data.events import Events
+from firstcheck_index.engine.scores.top import best
 from firstcheck_index.errors import Refused
-from firstcheck_index.events.table import Events
 from firstcheck_index.models.baselines import popularity
-from firstcheck_index.ranking import best
-from firstcheck_index.startup import Startup, resolve
+from firstcheck_index.queries.startup import Startup, resolve
 
 FACTORS = 30
 NEIGHBOURS = 6

@@ -7,9 +7,9 @@ import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.attributes.definitions import TAG
-from firstcheck_index.events.split import Split
-from firstcheck_index.ranking import mean_ranks
-from firstcheck_index.startup import resolve
+from firstcheck_index.engine.scores.top import mean_ranks
+from firstcheck_index.queries.split import Split
+from firstcheck_index.queries.startup import resolve
 
 TOP = 10
 RECALL_AT = (1, 3, 5, 10, 20, 50, 100)

@@ -8,10 +8,10 @@ import numpy as np
 
 from firstcheck_index.arrays import Floats
 from firstcheck_index.attributes.attribute import Attribute
+from firstcheck_index.data.events import Events
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.split import Split
-from firstcheck_index.events.table import Events
-from firstcheck_index.startup import Startup
+from firstcheck_index.queries.split import Split
+from firstcheck_index.queries.startup import Startup
 
 type Score = Callable[[dict[str, Any]], Any]
 """Is given a startup, and gives a dict or a pandas Series of scores by investor name or id."""

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from firstcheck_index.arrays import Floats, Sparse, binary, counts
-from firstcheck_index.events.table import Events
+from firstcheck_index.data.events import Events
 
 MIN_COMPANIES = 5
 

@@ -8,14 +8,14 @@ from statistics import median
 import numpy as np
 
 from firstcheck_index.arrays import Floats, row_of
+from firstcheck_index.engine.scores.top import best, placements
 from firstcheck_index.evaluation.bpr import bpr_scores
 from firstcheck_index.evaluation.metrics import TOP, Outcome
-from firstcheck_index.events.split import Split
 from firstcheck_index.models.registry import EVALUATED_ONLY, parse_model
+from firstcheck_index.models.trained import Trained
 from firstcheck_index.progress import Progress, silent
-from firstcheck_index.ranking import best, placements
-from firstcheck_index.startup import resolve
-from firstcheck_index.trained import Trained
+from firstcheck_index.queries.split import Split
+from firstcheck_index.queries.startup import resolve
 
 
 def model_name(text: str) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 from firstcheck_index.attributes.definitions import PITCH, STAGE, TAG
 from firstcheck_index.attributes.stages import EARLY_STAGES
 from firstcheck_index.errors import Refused
-from firstcheck_index.events.split import Split
-from firstcheck_index.startup import Startup, resolve
+from firstcheck_index.queries.split import Split
+from firstcheck_index.queries.startup import Startup, resolve
 
 
 def tags_only(split: Split) -> Split:

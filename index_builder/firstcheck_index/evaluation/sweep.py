@@ -13,12 +13,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from firstcheck_index.arrays import Floats, row_of
-from firstcheck_index.events.split import Split
+from firstcheck_index.engine.scores.top import mean_ranks, placements
 from firstcheck_index.models.baselines import popularity
 from firstcheck_index.models.diffusion import Chain, chain_of
 from firstcheck_index.progress import Progress, silent
-from firstcheck_index.ranking import mean_ranks, placements
-from firstcheck_index.startup import resolve
+from firstcheck_index.queries.split import Split
+from firstcheck_index.queries.startup import resolve
 
 REACHES = 7
 LAMBDAS = np.arange(51) / 50

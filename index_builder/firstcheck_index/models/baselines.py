@@ -4,8 +4,8 @@ import numpy as np
 
 from firstcheck_index.arrays import Sparse, row_shares
 from firstcheck_index.attributes.definitions import TAG
-from firstcheck_index.events.table import Events
-from firstcheck_index.models.rows import Rows
+from firstcheck_index.data.events import Events
+from firstcheck_index.models.fitted import Rows
 
 
 def popularity(events: Events) -> Rows:

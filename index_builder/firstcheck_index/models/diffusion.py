@@ -12,9 +12,9 @@ import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, binary, row_shares
 from firstcheck_index.attributes.definitions import TAG
-from firstcheck_index.events.table import Events
+from firstcheck_index.data.events import Events
 from firstcheck_index.models.baselines import popularity
-from firstcheck_index.models.rows import Rows
+from firstcheck_index.models.fitted import Rows
 
 PAPER_BEST = {
     "probs": {

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from firstcheck_index.attributes.definitions import TAG
+from firstcheck_index.data.events import Events
 from firstcheck_index.errors import BadInput
-from firstcheck_index.events.table import Events
 from firstcheck_index.models import baselines
 from firstcheck_index.models.blend.model import blend
 from firstcheck_index.models.diffusion import PAPER_BEST, diffusion
-from firstcheck_index.models.rows import Rows
-from firstcheck_index.scoring import Layout, rare_below
+from firstcheck_index.models.fitted import Rows
+from firstcheck_index.models.layout import Layout, rare_below
 
 MAX_REACH = 50
 DEFAULT_MODEL = "blend"

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from firstcheck_index.arrays import Ints
+from firstcheck_index.data.days import day_text
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.origin import Origin
 from firstcheck_index.errors import Refused
-from firstcheck_index.events.days import day_text
-from firstcheck_index.events.table import Events
-from firstcheck_index.origin import Origin
-from firstcheck_index.publishing.baseline import Baseline
+from firstcheck_index.publishing.last_served import Baseline
 
 SHRINK_LIMIT = 0.8
 """Input with less than this share of the served events, or of a column, is a broken export."""

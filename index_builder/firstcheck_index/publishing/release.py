@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.origin import Origin
+from firstcheck_index.data.packing import pack
 from firstcheck_index.errors import FirstcheckError, Refused
-from firstcheck_index.events.packing import pack
-from firstcheck_index.events.table import Events
 from firstcheck_index.models.registry import Model
-from firstcheck_index.origin import Origin
 from firstcheck_index.progress import Progress
 from firstcheck_index.publishing.drafting import drafting
 from firstcheck_index.store.admin import prune

@@ -13,9 +13,9 @@ from scipy.sparse import csr_array, eye_array
 from firstcheck_index.arrays import Sparse, counts
 from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import BUILT_IN
-from firstcheck_index.entities import Entities, derived_id
-from firstcheck_index.events.packing import ReadPart, no_attributes
-from firstcheck_index.events.table import Events
+from firstcheck_index.data.entities import Entities, derived_id
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.packing import ReadPart, no_attributes
 from firstcheck_index.vocabulary import Vocabulary
 
 

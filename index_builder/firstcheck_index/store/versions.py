@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 
 from firstcheck_index.arrays import Sparse
-from firstcheck_index.events import packing
-from firstcheck_index.events.table import Events
-from firstcheck_index.index import Index, ModelInfo
+from firstcheck_index.data import packing
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.origin import Origin
+from firstcheck_index.engine.index import Index, ModelInfo
+from firstcheck_index.models.layout import Fetch, Layout, RowKey, Values
 from firstcheck_index.models.registry import Model
-from firstcheck_index.origin import Origin
+from firstcheck_index.models.trained import Trained
 from firstcheck_index.progress import Progress
-from firstcheck_index.scoring import Fetch, Layout, RowKey, Values
 from firstcheck_index.store import format_1
 from firstcheck_index.store.catalog import Entry, check_format
 from firstcheck_index.store.store import Store
-from firstcheck_index.trained import Trained
 
 FORMAT = 2
 

@@ -9,14 +9,14 @@ from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck.v1.scorer_pb2 import GetIndexResponse, RankQuery, RecommendRequest
 from firstcheck_client import Client
 from firstcheck_index.arrays import row_of
+from firstcheck_index.data.days import day_text
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.origin import Origin
+from firstcheck_index.engine.scores.top import mean_ranks
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.evaluation.metrics import TOP, Outcome
-from firstcheck_index.events.days import day_text
-from firstcheck_index.events.split import Split
-from firstcheck_index.events.table import Events
-from firstcheck_index.origin import Origin
 from firstcheck_index.progress import Progress
-from firstcheck_index.ranking import mean_ranks
+from firstcheck_index.queries.split import Split
 from firstcheck_services.evaluation.profile import profile
 from firstcheck_services.evaluation.results import Results
 from firstcheck_services.evaluation.study import ALL, expanded, splits_of

@@ -6,9 +6,9 @@ import numpy as np
 
 from firstcheck.v1.evaluation_pb2 import DataProfile, Preference
 from firstcheck_index.arrays import Floats, Ints
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.origin import Origin
 from firstcheck_index.evaluation.preference import domain_preference
-from firstcheck_index.events.table import Events
-from firstcheck_index.origin import Origin
 
 
 def profile(events: Events, origin: Origin) -> DataProfile:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck_index.arrays import row_of
+from firstcheck_index.data.days import day_text
 from firstcheck_index.evaluation import metrics
 from firstcheck_index.evaluation.metrics import Estimate, Outcome, Ratios
-from firstcheck_index.events.days import day_text
-from firstcheck_index.events.split import Split
+from firstcheck_index.queries.split import Split
 from firstcheck_services.evaluation.verdict import findings, verdict
 
 Estimates = Mapping[str, Estimate]

@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 
 from firstcheck.v1 import evaluation_pb2 as pb
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.origin import Origin
 from firstcheck_index.errors import FirstcheckError, Overloaded
-from firstcheck_index.events.table import Events
-from firstcheck_index.origin import Origin
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs
-from firstcheck_services.current_call import current
+from firstcheck_services.calls.current import current
 from firstcheck_services.evaluation.study import study
 
 MAX_EVALUATIONS = 2

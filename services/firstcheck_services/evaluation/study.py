@@ -7,17 +7,17 @@ import numpy as np
 
 from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck_index.arrays import Floats
+from firstcheck_index.data.days import parse_date, to_day
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.origin import Origin
 from firstcheck_index.errors import BadInput
 from firstcheck_index.evaluation import scenarios
 from firstcheck_index.evaluation.replay import model_name, place, replay, replay_without_each
 from firstcheck_index.evaluation.sweep import LAMBDAS, sweep
-from firstcheck_index.events.days import parse_date, to_day
-from firstcheck_index.events.split import TEST_FRACTION, Split, cutoff_day, split_at
-from firstcheck_index.events.table import Events
 from firstcheck_index.models.diffusion import PAPER_BEST
 from firstcheck_index.models.registry import EVALUATED_ONLY, SERVED_NAMES
-from firstcheck_index.origin import Origin
 from firstcheck_index.progress import Progress
+from firstcheck_index.queries.split import TEST_FRACTION, Split, cutoff_day, split_at
 from firstcheck_services.evaluation.profile import profile
 from firstcheck_services.evaluation.results import Results
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from firstcheck.v1 import evaluation_pb2 as pb
-from firstcheck_services.wording import counted, listed
+from firstcheck_index.wording import counted, listed
 
 ENOUGH_STARTUPS = 30
 """Resampling fewer gives intervals that are too narrow, so no lead is called clear."""

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.arrays import largest
 from firstcheck_index.attributes.definitions import PITCH, REGION, STAGE
-from firstcheck_index.entities import Entities
-from firstcheck_index.search import Search
-from firstcheck_services.scorer.served import Served
+from firstcheck_index.data.entities import Entities
+from firstcheck_index.engine.lookups.search import Search
+from firstcheck_index.engine.served import Served
 
 MAX_LISTED = 1_000
 

@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
+from firstcheck_index.engine.lookups.tables import Lookups
+from firstcheck_index.engine.scores.cache import RowCache
+from firstcheck_index.engine.served import Served
 from firstcheck_index.errors import Damaged, FirstcheckError, LoadFailed, Refused, Unavailable
-from firstcheck_index.scoring import RowKey, Values
+from firstcheck_index.models.layout import RowKey, Values
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs, metrics
-from firstcheck_services.current_call import time_left
-from firstcheck_services.failures import loading
-from firstcheck_services.scorer.cache import RowCache
-from firstcheck_services.scorer.lookups import Lookups
-from firstcheck_services.scorer.served import Served
+from firstcheck_services.calls.current import time_left
+from firstcheck_services.calls.failures import loading
 from firstcheck_services.scorer.versions import version_gone
 from firstcheck_services.sharing.loader import Copy, Load
-from firstcheck_services.sharing.parcels import read_parcels
+from firstcheck_services.sharing.mapped import read_parcels
 
 _WAIT_SECONDS = 5
 _RETRY_SECONDS = 30

@@ -5,10 +5,10 @@ from typing import Any
 
 from firstcheck.v1.scorer_pb2 import AttributeValue, RankQuery, RecommendRequest
 from firstcheck_index.attributes.definitions import BUILT_IN
+from firstcheck_index.engine.filters import Filters
+from firstcheck_index.engine.recommend import Question
 from firstcheck_index.errors import BadInput
-from firstcheck_index.startup import Startup
-from firstcheck_services.scorer.filters import Filters
-from firstcheck_services.scorer.recommend import Question
+from firstcheck_index.queries.startup import Startup
 
 MAX_NAMES = 64
 _LONGER_LISTS = {"exclude_investors": 1_000, "only_investors": 1_000, "investors": 20_000}

@@ -6,17 +6,17 @@ import numpy as np
 
 from firstcheck.v1.scorer_pb2 import RecommendResponse
 from firstcheck_index.attributes.definitions import PITCH, TAG
-from firstcheck_index.events.table import Events
-from firstcheck_index.scoring import COMMITTED, PRIOR, RowKey
-from firstcheck_index.startup import Unknown
+from firstcheck_index.data.events import Events
+from firstcheck_index.engine.evidence.notes import list_notes, unknown_note
+from firstcheck_index.engine.evidence.profiles import named
+from firstcheck_index.engine.evidence.reasons import Reasons
+from firstcheck_index.engine.lookups.suggestions import MAX_CANDIDATES, Suggester
+from firstcheck_index.engine.recommend import Shortlist
+from firstcheck_index.engine.served import Served
+from firstcheck_index.models.layout import COMMITTED, PRIOR, RowKey
+from firstcheck_index.queries.startup import Unknown
+from firstcheck_index.wording import counted, listed
 from firstcheck_services.scorer import wire
-from firstcheck_services.scorer.notes import list_notes, unknown_note
-from firstcheck_services.scorer.profiles import named
-from firstcheck_services.scorer.reasons import Reasons
-from firstcheck_services.scorer.recommend import Shortlist
-from firstcheck_services.scorer.served import Served
-from firstcheck_services.scorer.suggestions import MAX_CANDIDATES, Suggester
-from firstcheck_services.wording import counted, listed
 
 SIMILAR_COMPANIES = 3
 _NOTED_NAMES = 20

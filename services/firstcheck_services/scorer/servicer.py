@@ -1,17 +1,17 @@
 """ScorerService's methods, from request to response. gRPC, HTTP and LocalClient all call these."""
 
 from firstcheck.v1 import scorer_pb2 as pb
+from firstcheck_index.engine.evidence.profiles import deal_in_full
+from firstcheck_index.engine.lookups.suggestions import Suggester
+from firstcheck_index.engine.recommend import rank, recommend
+from firstcheck_index.engine.served import Served
 from firstcheck_index.errors import BadInput, NotFound, Refused
-from firstcheck_index.startup import MAX_TEXT
+from firstcheck_index.queries.startup import MAX_TEXT
 from firstcheck_services import metrics
 from firstcheck_services.scorer import responses, wire
 from firstcheck_services.scorer.descriptions import describe_index, describe_match
 from firstcheck_services.scorer.paging import Page, page_of
-from firstcheck_services.scorer.profiles import deal_in_full
-from firstcheck_services.scorer.recommend import rank, recommend
 from firstcheck_services.scorer.requests import limited, question_of
-from firstcheck_services.scorer.served import Served
-from firstcheck_services.scorer.suggestions import Suggester
 from firstcheck_services.scorer.versions import Versions
 
 CO_INVESTORS = 10

@@ -2,13 +2,13 @@
 
 from typing import Protocol
 
+from firstcheck_index.engine.index import Index
+from firstcheck_index.engine.lookups.tables import Lookups
+from firstcheck_index.engine.scores.cache import RowCache
+from firstcheck_index.engine.scores.warming import most_used_rows
+from firstcheck_index.engine.served import Served
 from firstcheck_index.errors import VersionGone
-from firstcheck_index.index import Index
 from firstcheck_services import metrics
-from firstcheck_services.scorer.cache import RowCache
-from firstcheck_services.scorer.lookups import Lookups
-from firstcheck_services.scorer.served import Served
-from firstcheck_services.scorer.warming import most_used_rows
 
 
 class Versions(Protocol):

@@ -9,15 +9,15 @@ import sys
 from dataclasses import replace
 from typing import IO
 
+from firstcheck_index.engine.lookups.tables import Lookups
+from firstcheck_index.engine.scores.warming import most_used_rows
 from firstcheck_index.errors import FirstcheckError, LoadFailed
 from firstcheck_index.store.catalog import Entry
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs
-from firstcheck_services.failures import loading
-from firstcheck_services.scorer.lookups import Lookups
-from firstcheck_services.scorer.warming import most_used_rows
+from firstcheck_services.calls.failures import loading
 from firstcheck_services.sharing.loader import CUT_SHORT, Loader, installed_release
-from firstcheck_services.sharing.parcels import write_parcel
+from firstcheck_services.sharing.mapped import write_parcel
 
 
 def copy(loader: Loader, entry: Entry, file: IO[bytes]) -> None:

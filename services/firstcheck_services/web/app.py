@@ -24,16 +24,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from firstcheck_client.connection import is_loopback
+from firstcheck_client.calls.connection import is_loopback
 from firstcheck_index.errors import BadInput, FirstcheckError, Overloaded, Refused
 from firstcheck_services import metrics
-from firstcheck_services.failures import Failure, failure_of
-from firstcheck_services.limits import MAX_CALLS, MAX_REQUEST_BYTES
-from firstcheck_services.listener import Listener
+from firstcheck_services.calls.failures import Failure, failure_of
+from firstcheck_services.calls.limits import MAX_CALLS, MAX_REQUEST_BYTES
+from firstcheck_services.calls.listener import Listener
+from firstcheck_services.calls.tokens import check_token
+from firstcheck_services.calls.waits import Waits
 from firstcheck_services.spreadsheet import shortlists_csv
 from firstcheck_services.terminal import plain_json
-from firstcheck_services.tokens import check_token
-from firstcheck_services.waits import Waits
 from firstcheck_services.web.connections import ExpiringConnection
 from firstcheck_services.web.openapi import CSV_PATH, HEALTH_PATH, openapi
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, Mask, Sparse, counts
-from firstcheck_index.events.table import Events
+from firstcheck_index.data.events import Events
 from firstcheck_index.models.blend.directory import Directory, directory_signals
 from firstcheck_index.models.blend.history import FOREVER, History, RoundTrip
 from firstcheck_index.models.blend.signals import (
@@ -20,7 +20,7 @@ from firstcheck_index.models.blend.signals import (
     combine,
     size_gate,
 )
-from firstcheck_index.models.rows import block_size
+from firstcheck_index.models.fitted import block_size
 from firstcheck_index.threads import in_threads
 
 AFFINITY = SignalTable(

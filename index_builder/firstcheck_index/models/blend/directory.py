@@ -3,8 +3,8 @@
 import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
-from firstcheck_index.events.facts import TYPES_APART
-from firstcheck_index.events.table import Events
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.facts import TYPES_APART
 from firstcheck_index.models.blend.signals import Columns
 
 TYPE_LIFT, BASED_HERE = "lift of its type", "based here"

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from firstcheck_index.arrays import Floats, Ints, Mask, Sparse
 from firstcheck_index.attributes.definitions import STAGE
-from firstcheck_index.events.days import YEAR
-from firstcheck_index.events.exits import after_listing, at_exit
-from firstcheck_index.events.table import Events
+from firstcheck_index.data.days import YEAR
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.exits import after_listing, at_exit
 
 FOREVER = np.inf
 HALF_LIFE = 2.0

@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, Sparse
-from firstcheck_index.events.table import Events
+from firstcheck_index.data.events import Events
 from firstcheck_index.models.blend.activity import ACTIVITY, Activity
 from firstcheck_index.models.blend.affinity import RARE, Affinity, affinity_table, rare_kind
-from firstcheck_index.models.blend.backtests import backtests, filling_a_round
-from firstcheck_index.models.blend.fitting import Weights, fit
 from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.partners import PARTNERS, Partners
 from firstcheck_index.models.blend.signals import combine
-from firstcheck_index.models.rows import Fill, Rows
-from firstcheck_index.scoring import COMMITTED, PRIOR, rare_below
+from firstcheck_index.models.blend.training.backtests import backtests, filling_a_round
+from firstcheck_index.models.blend.training.fitting import Weights, fit
+from firstcheck_index.models.fitted import Fill, Rows
+from firstcheck_index.models.layout import COMMITTED, PRIOR, rare_below
 from firstcheck_index.threads import in_threads
 
 MIN_PAIRS = 50

@@ -1,0 +1,1 @@
+"""Shortlists as tables, and tables of startups."""

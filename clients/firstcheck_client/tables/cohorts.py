@@ -1,0 +1,128 @@
+"""From a table of startups to their answers, for the command line and for Python alike."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from copy import copy
+from itertools import batched
+from typing import Any
+
+from firstcheck.v1 import scorer_pb2 as pb
+from firstcheck_client import CallError
+from firstcheck_client.tables.shortlists import Answer
+from firstcheck_index.attributes.definitions import OWN_FIELD
+from firstcheck_index.engine.evidence.notes import ignored_name
+from firstcheck_index.engine.filters import Filters
+from firstcheck_index.errors import BadInput
+from firstcheck_index.progress import Progress, silent
+from firstcheck_index.reading.cohort import Member, read_cohort
+from firstcheck_index.reading.files.sources import Source
+from firstcheck_index.reading.options import ReadOptions
+from firstcheck_services.scorer.requests import fields_of
+
+__all__ = ["Cohort", "ReadOptions"]
+
+Batch = Sequence[pb.RecommendRequest]
+type Ask = Callable[[Batch], Awaitable[pb.BatchRecommendResponse]]
+"""Calls BatchRecommend."""
+
+# These keep a batch well inside the scorer's limits and a call's deadline.
+_BATCH_BYTES, _BATCH_RESULTS, _BATCH_STARTUPS = 500_000, 2_000, 200
+_REFUSALS = ("BAD_INPUT", "NOT_IN_INDEX", "REFUSED")
+"""The reasons for which one request fails its whole batch."""
+
+
+class Cohort:
+    """The startups of a file or a frame, read for an index as `read_cohort` describes.
+
+    `notes` names the columns and cells that went unused, and then the startups that got no list.
+    """
+
+    def __init__(
+        self, source: Source, index: pb.GetIndexResponse, options: ReadOptions, shared: bool = False
+    ) -> None:
+        own = [it.name for it in index.attributes if it.field == OWN_FIELD]
+        self.notes: list[str] = []
+        members = read_cohort(source, options, own, shared, self.notes)
+        unsupported = [name for name in Filters._fields if name not in index.filters]
+        self._members = [self._without(unsupported, member) for member in members]
+
+    def _without(self, filters: Sequence[str], member: Member) -> Member:
+        """A filter that the data cannot support is noted and left out, as an unreadable cell is."""
+        asked = [name for name in filters if member.fields.get(name)]
+        notes = [f"ignored the filter {name}, which this data cannot support" for name in asked]
+        self.notes += [f"{member.name}: {text}" for text in notes]
+        fields = {name: value for name, value in member.fields.items() if name not in asked}
+        return member._replace(fields=fields, unread=[*member.unread, *notes])
+
+    async def answers(
+        self, common: pb.RecommendRequest, ask: Ask, progress: Progress = silent
+    ) -> list[Answer]:
+        """Ask for each startup, adding its row to what `common` asks for all of them.
+
+        A startup that is refused gets no investors, and a note that says why. It is an error
+        if all are, as after a mistake in `common`.
+        """
+        common = await self._without_unknown_investors(common, ask)
+        requests = [_request(member, common) for member in self._members]
+        outcomes: list[pb.RecommendResponse | str] = []
+        for batch in _batches(requests, common.page_size):
+            outcomes += await _outcomes(batch, ask)
+            progress("Recommending", len(outcomes), len(requests))
+        if all(isinstance(outcome, str) for outcome in outcomes):
+            raise BadInput(f"no startup got a list; for {self._members[0].name}: {outcomes[0]}")
+
+        answers = []
+        for member, outcome in zip(self._members, outcomes, strict=True):
+            if isinstance(outcome, str):
+                self.notes.append(f"{member.name} got no list: {outcome}")
+                outcome = pb.RecommendResponse(notes=[f"no list: {outcome}"])
+            outcome.notes.extend(member.unread)
+            answers.append((member.name, member.id, outcome))
+        return answers
+
+    async def _without_unknown_investors(
+        self, common: pb.RecommendRequest, ask: Ask
+    ) -> pb.RecommendRequest:
+        """Unknown names in the lists that all startups share are noted once, and not for each."""
+        known = copy(common)
+        for field in ("exclude_investors", "only_investors"):
+            if not (names := getattr(known, field)):
+                continue
+            probe: dict[str, Any] = {field: names, "model": common.model}
+            [outcome] = await _outcomes([pb.RecommendRequest(**probe)], ask)
+            unknown = [] if isinstance(outcome, str) else outcome.unknown_names
+            dropped = {entry.name: entry for entry in unknown}
+            kept = [name for name in names if name not in dropped]
+            # An empty list of the only investors would let all of them in.
+            names[:] = kept or ([] if field == "exclude_investors" else names[:1])
+            self.notes += map(ignored_name, dropped.values())
+        return known
+
+
+def _request(member: Member, common: pb.RecommendRequest) -> pb.RecommendRequest:
+    """A row's lists add to the common ones, and its other cells take their place."""
+    request = pb.RecommendRequest(**fields_of(member.startup))
+    request.MergeFrom(common)
+    for field, value in member.fields.items():
+        if isinstance(value, list):
+            getattr(request, field).extend(value)
+        else:
+            setattr(request, field, value)
+    return request
+
+
+def _batches(requests: Batch, top: int) -> Iterator[Batch]:
+    by_bytes = _BATCH_BYTES // (max(request.ByteSize() for request in requests) + 8)
+    size = max(min(_BATCH_RESULTS // top, by_bytes, _BATCH_STARTUPS), 1)
+    return batched(requests, size, strict=False)
+
+
+async def _outcomes(batch: Batch, ask: Ask) -> list[pb.RecommendResponse | str]:
+    """Each request's response, or why it has none. A refused batch is asked again, one by one."""
+    try:
+        return list((await ask(batch)).responses)
+    except CallError as error:
+        if error.reason not in _REFUSALS:
+            raise
+        if len(batch) == 1:
+            return [str(error).removeprefix("requests[0]: ")]
+    return [outcome for request in batch for outcome in await _outcomes([request], ask)]

@@ -1,0 +1,1 @@
+"""Events and entities: what every model, index and evaluation starts from."""

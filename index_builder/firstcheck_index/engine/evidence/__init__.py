@@ -1,0 +1,1 @@
+"""What an answer says besides its ranking, from real counts."""

@@ -1,0 +1,199 @@
+"""One investor's record: plain counts of its events, which a founder can check."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from firstcheck_index.arrays import Floats, Ints, largest, links_from, row_of
+from firstcheck_index.attributes.definitions import AMOUNT, REGION
+from firstcheck_index.attributes.money.sizes import money_of
+from firstcheck_index.data.days import UNDATED
+from firstcheck_index.engine.lookups.portfolios import Portfolios
+
+_LEAST_SIMILARITY = 0.1
+"""A description that is less like a pitch shares only a stray word with it."""
+_MOST_BITS = 1 << 20
+"""That one record keeps, to find similar companies by."""
+
+
+class Tally(NamedTuple):
+    """An investor's deals at one value of an attribute. Only a lasting one has the last two."""
+
+    deals: int = 0
+    companies: int = 0
+    last_day: int = UNDATED
+
+
+class _Groups:
+    """Places in a list, grouped by the values that they have."""
+
+    def __init__(self, places: Ints, values: Ints) -> None:
+        order = values.argsort(kind="stable")
+        self._places, self._values = places[order].astype(np.int32), values[order]
+
+    def having(self, value: int) -> Ints:
+        start, end = self._values.searchsorted(np.array([value, value + 1], self._values.dtype))
+        return self._places[start:end]
+
+    def commonest(self, limit: int) -> list[int]:
+        return largest(np.bincount(self._values), limit)
+
+
+class _BitSets(dict[int, int]):
+    """For each value that is asked about, a number whose bit n is set if place n has the value."""
+
+    def __init__(self, groups: _Groups, size: int) -> None:
+        self._groups, self._size = groups, size
+
+    def __missing__(self, value: int) -> int:
+        if len(self) * self._size > _MOST_BITS:
+            self.clear()
+        has = np.zeros(self._size, np.bool_)
+        has[self._groups.having(value)] = True
+        self[value] = bits = int.from_bytes(np.packbits(has, bitorder="little").data, "little")
+        return bits
+
+
+class Record:
+    """Each count is made when it is first asked for."""
+
+    def __init__(self, portfolios: Portfolios, investor: int) -> None:
+        self._portfolios = portfolios
+        self._events = events = portfolios.events
+        self._by_value: dict[str, _Groups] = {}
+        self.investor = investor
+        self.deals = portfolios.events_of(investor)
+        """Its events, latest first."""
+        _, firsts, deals = np.unique(
+            events.company[self.deals], return_index=True, return_counts=True
+        )
+        order = firsts.argsort()
+        self._latest = self.deals[firsts[order]]
+        """Its latest event with each company, latest first."""
+        self._companies, self._deals_with = events.company[self._latest], deals[order]
+        self._with_sector = _BitSets(self._grouped(events.sector), len(self._latest))
+
+    @property
+    def recent_deals(self) -> int:
+        """Deals in the last twelve months of the data."""
+        return int((self._events.day[self.deals] >= self._events.last_year).sum())
+
+    @property
+    def rounds_with_lead(self) -> int:
+        """Its rounds whose lead is known, whoever that was."""
+        return int(self._portfolios.names_lead[self.deals].sum())
+
+    @property
+    def usual_round(self) -> tuple[float, float] | None:
+        """The middle half of the sizes of its rounds, in US dollars, if any has a size."""
+        amounts = self._events.attributes[AMOUNT.name]
+        texts, text = np.unique(links_from(amounts.said, self.deals)[1], return_inverse=True)
+        if not len(texts):
+            return None
+        sizes = np.array([money_of(amounts.texts[it]).usd for it in texts.tolist()])[text]
+        low, high = np.quantile(sizes, (0.25, 0.75)).tolist()
+        return low, high
+
+    def tally(self, attribute: str, value: int) -> Tally:
+        places = self._grouped(attribute).having(value)
+        if not len(places):
+            return Tally()
+        events = self._events
+        if not events.attributes[attribute].attribute.lasting:
+            return Tally(len(places))
+        last_day = events.day.item(self._latest[places[0]])
+        return Tally(int(self._deals_with[places].sum()), len(places), last_day)
+
+    def usual(self, attribute: str, limit: int) -> list[str]:
+        """The values that most of its deals have, or for a lasting attribute, of its companies."""
+        values = self._events.attributes[attribute].values
+        return [values[value] for value in self._grouped(attribute).commonest(limit)]
+
+    def usual_places(self, limit: int) -> list[str]:
+        """The places that most of its deals name as their narrowest. None lies in another."""
+        data = self._events.attributes[REGION.name]
+        texts, deals = np.unique(links_from(data.said, self.deals)[1], return_counts=True)
+        places: Counter[int] = Counter()
+        levels: dict[int, list[int]] = {}
+        for text, count in zip(texts.tolist(), deals.tolist(), strict=True):
+            own = row_of(data.meanings, text).tolist()  # The widest comes first.
+            places[own[-1]] += count
+            levels[own[-1]] = own
+        chosen: list[int] = []
+        for place in sorted(places, key=lambda place: (-places[place], place)):
+            if not any(place in levels[other] or other in levels[place] for other in chosen):
+                chosen.append(place)
+            if len(chosen) == limit:
+                break
+        return [data.values[place] for place in chosen]
+
+    def known(self, attribute: str) -> int:
+        """How many of its deals say anything of an attribute that a deal has one text of."""
+        starts = self._events.attributes[attribute].said.indptr
+        return int((starts[self.deals + 1] > starts[self.deals]).sum())
+
+    def _grouped(self, attribute: str) -> _Groups:
+        """Its companies by the values of a lasting attribute, and its deals by any other's."""
+        if attribute not in self._by_value:
+            events = self._events
+            own = self._latest if events.attributes[attribute].attribute.lasting else self.deals
+            self._by_value[attribute] = _Groups(*events.values_of(attribute, own))
+        return self._by_value[attribute]
+
+    def shared_with(self, other: int) -> tuple[list[int], list[int]]:
+        """The company of each round that both joined, and all that both backed. Latest first."""
+        events, theirs = self._events, self._portfolios.events_of(other)
+        together = self.deals[np.isin(events.round[self.deals], events.round[theirs])]
+        both = self._companies[np.isin(self._companies, events.company[theirs])]
+        return events.company[together].tolist(), both.tolist()
+
+    def co_investors(self, limit: int) -> list[tuple[int, int]]:
+        """The investors who share the most rounds with it, and how many."""
+        events = self._events
+        rounds = events.round[self.deals]
+        starts, ends = (events.round.searchsorted(rounds, side) for side in ("left", "right"))
+        spans = map(slice, starts, ends, strict=True)
+        shared = np.bincount(np.concatenate([events.investor[span] for span in spans]))
+        shared[self.investor] = 0
+        return [(other, int(shared[other])) for other in largest(shared, limit)]
+
+    def most_like(self, sectors: Sequence[int], similarity: Floats | None, count: int) -> list[int]:
+        """The latest events of its companies that are most like a startup.
+
+        First come those whose descriptions have the highest `similarity` to its pitch, and then
+        those that share the most of its `sectors`. Of equals, the latest comes first.
+        """
+        places = most_shared(map(self._with_sector.__getitem__, sectors), count)
+        if similarity is not None:
+            own = similarity[self._companies]
+            close = (own >= _LEAST_SIMILARITY).nonzero()[0]
+            closest = close[(-own[close]).argsort(kind="stable")[:count]].tolist()
+            places = list(dict.fromkeys([*closest, *places]))[:count]
+        return list(map(self._latest.item, places))
+
+
+def most_shared(sets: Iterable[int], count: int) -> list[int]:
+    """The bits that are set in the most of some numbers; of equals, the lowest.
+
+    >>> most_shared([0b110, 0b101], 2)
+    [2, 0]
+    """
+    levels: list[int] = []  # levels[n]: the bits that are set in more than n of the numbers
+    for carry in filter(None, sets):
+        for depth, level in enumerate(levels):
+            levels[depth], carry = level | carry, level & carry
+        if carry:
+            levels.append(carry)
+    found: list[int] = []
+    seen = 0
+    for level in reversed(levels):
+        fresh, seen = level ^ seen, level
+        while fresh:
+            lowest = fresh & -fresh
+            found.append(lowest.bit_length() - 1)
+            if len(found) == count:
+                return found
+            fresh ^= lowest
+    return found

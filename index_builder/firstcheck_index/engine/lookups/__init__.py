@@ -1,0 +1,1 @@
+"""The tables that are built from a version's events."""

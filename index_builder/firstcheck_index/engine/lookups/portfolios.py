@@ -1,0 +1,64 @@
+"""The events, arranged for looking up by investor, by company and by sector."""
+
+from functools import cached_property
+
+import numpy as np
+
+from firstcheck_index.arrays import Ints, Sparse, counts, row_of
+from firstcheck_index.attributes.places.gazetteer import country_named, name_of
+from firstcheck_index.data.events import Events
+from firstcheck_index.data.facts import types_in
+from firstcheck_index.engine.lookups.categories import Category
+
+
+class Portfolios:
+    def __init__(self, events: Events) -> None:
+        self.events = events
+        self.deals = np.bincount(events.investor)
+        self.rounds_led = np.bincount(events.investor[events.led], minlength=len(self.deals))
+        self.names_lead = (np.bincount(events.round, events.led) > 0)[events.round]
+        """Whether each event's round is known to have a lead."""
+        self.has_leads = bool(events.led.any())
+        self._ends = self.deals.cumsum()
+        self._by_investor = events.investor_event().indices
+        self.last_day = events.day[self._by_investor[self._ends - 1]]
+        self._backers = counts(
+            events.company, events.investor, (len(events.companies), len(self.deals))
+        )
+        self.tag_sizes = np.bincount(events.company_tag.indices, minlength=len(events.tags))
+        facts = events.investors.facts
+        self.types = Category([types_in(text) for text in facts.get("type", ())], _singular)
+        self.countries = Category(
+            [[text] if text else [] for text in facts.get("country", ())], _country
+        )
+        self.inactive = np.flatnonzero(np.array(facts.get("active", ()), object) == "no")
+
+    def complete(self) -> None:
+        """Build now what only some questions need."""
+        _ = self._sector_backers, self.events.now
+
+    def events_of(self, investor: int) -> Ints:
+        """Latest first."""
+        end = self._ends[investor]
+        return self._by_investor[end - self.deals[investor] : end][::-1]
+
+    def backers_of(self, company: int) -> list[int]:
+        backers: list[int] = row_of(self._backers, company).tolist()
+        return backers
+
+    def in_sector(self, sector: int) -> Ints:
+        """The investors who have backed a company with a tag, or with a topic."""
+        return row_of(self._sector_backers, sector)
+
+    @cached_property
+    def _sector_backers(self) -> Sparse:
+        sector_company: Sparse = self.events.company_sector.T.tocsr()
+        return sector_company @ self._backers
+
+
+def _singular(text: str) -> str:
+    return text.removesuffix("s")
+
+
+def _country(text: str) -> str:
+    return name_of(code) if (code := country_named(text)) else text

@@ -1,0 +1,1 @@
+"""Rows in memory, and finding the best of their sum."""

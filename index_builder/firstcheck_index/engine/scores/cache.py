@@ -1,0 +1,44 @@
+"""Rows in memory, capped in bytes across every model and version."""
+
+import threading
+from collections import deque
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from firstcheck_index.engine.scores.top import Row
+from firstcheck_services import metrics
+
+DEFAULT_CACHE_BYTES = 1400 << 20
+type CachedRows = dict[Any, Row]
+"""One owner's rows. Readers use it as a plain dictionary, so a hit costs nothing more."""
+
+
+class RowCache:
+    """When full, it drops the rows that calls asked for, oldest first."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.used = 0
+        self._droppable: deque[tuple[CachedRows, Hashable]] = deque()
+        self._lock = threading.Lock()
+
+    def put(self, rows: CachedRows, new: Mapping[Any, Row], keep: bool = False) -> None:
+        """Add some rows to their owner's. With `keep`, they are never dropped for room."""
+        with self._lock:
+            for key in [key for key in new if key not in rows]:
+                rows[key] = new[key]
+                self.used += new[key].bytes
+                if not keep:
+                    self._droppable.append((rows, key))
+            while self.used > self.capacity and self._droppable:
+                owner, dropped = self._droppable.popleft()
+                self.used -= owner.pop(dropped).bytes
+            metrics.CACHE_BYTES.set(self.used)
+
+    def release(self, rows: CachedRows) -> None:
+        """Take all of an owner's rows away."""
+        with self._lock:
+            self._droppable = deque(entry for entry in self._droppable if entry[0] is not rows)
+            self.used -= sum(row.bytes for row in rows.values())
+            rows.clear()
+            metrics.CACHE_BYTES.set(self.used)

@@ -1,0 +1,1 @@
+"""Choosing blend's weights from its own past."""

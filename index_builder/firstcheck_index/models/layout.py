@@ -1,0 +1,147 @@
+"""The one scoring path, shared by serving and evaluation: query -> weighted rows -> sum."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firstcheck_index.arrays import Floats
+from firstcheck_index.attributes.definitions import TAG
+from firstcheck_index.data.events import Events
+from firstcheck_index.queries.startup import Query
+
+type RowKey = tuple[str, int]
+"""A kind of row, which is `PRIOR`, `COMMITTED` or an attribute's name, and a position in it."""
+type Values = NDArray[Any]
+"""A row in its stored number type."""
+type Fetch = Callable[[Sequence[RowKey]], list[Values]]
+"""Gets one model's rows, from Redis or from a trained model."""
+
+PRIOR = "prior"
+COMMITTED = "committed"
+DAMPING = 2.0
+"""With it, a second and a third tag add evidence, and ten count for only 2.5 times one."""
+DENSE_ENTRIES = 32_000_000
+"""A model always has room for this many entries in dense rows."""
+BLENDED_ENTRIES_AN_EVENT, PLAIN_ENTRIES_AN_EVENT = 150, 50
+"""Beyond that, its room grows only with the events."""
+
+
+def rare_below(events: Events, attributes: Sequence[str], blended: bool) -> int:
+    """How many deals a value needs for a dense row. 0 if all have room."""
+    an_event = BLENDED_ENTRIES_AN_EVENT if blended else PLAIN_ENTRIES_AN_EVENT
+    room = max(DENSE_ENTRIES, an_event * len(events)) // len(events.investors)
+    if sum(len(events.attributes[name].values) for name in attributes) <= room:
+        return 0
+    deals = np.concatenate([events.deals_at(name) for name in attributes])
+    return int(np.sort(deals)[-1 - room]) + 1
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which rows a model has, and how they add up."""
+
+    attributes: Sequence[str]
+    blended: bool
+    """If set, rows are log odds, and a score is the prior plus the rows of all that is known.
+
+    If not, a score is the sum of the tag rows, or the prior when no tag is known.
+    """
+    sparse: Sequence[str] = ()
+    """The kinds that have sparse rows: `COMMITTED`, and attributes with rare values."""
+    rare_below: int = 0
+    """A value with fewer deals has no dense row in the store.
+
+    A blended model has a sparse one for it. Any other computes the exact row when it is asked for.
+    """
+    damping: float = DAMPING
+    """See `damped`. With none, an attribute's rows count as their mean."""
+    unit: float = 1.0
+    """What 1 in a row is worth in a score."""
+    number_type: str = "float32"
+    prior_type: str = "float32"
+    """The prior is not rounded, so that it parts investors whose other rows tie."""
+
+    def type_of(self, kind: str) -> np.dtype[Any]:
+        """The stored number type of one kind of row."""
+        return np.dtype(self.prior_type if kind == PRIOR else self.number_type).newbyteorder("<")
+
+    def is_dense(self, events: Events, key: RowKey) -> bool:
+        kind, position = key
+        if kind in (PRIOR, COMMITTED):
+            return kind == PRIOR
+        return not self.rare_below or bool(events.deals_at(kind)[position] >= self.rare_below)
+
+    def is_sparse(self, events: Events, key: RowKey) -> bool:
+        return key[0] in self.sparse and not self.is_dense(events, key)
+
+    def dense_keys(self, events: Events) -> list[RowKey]:
+        sizes = {PRIOR: 1} | {name: len(events.attributes[name].values) for name in self.attributes}
+        keys = ((kind, position) for kind, size in sizes.items() for position in range(size))
+        return [key for key in keys if self.is_dense(events, key)]
+
+
+class Terms(NamedTuple):
+    """The rows that score a query, and the weight of each."""
+
+    keys: list[RowKey]
+    weights: list[float]
+
+
+def damped(total: float, damping: float) -> float:
+    """What a blended score multiplies one attribute's weights by, given their total.
+
+    >>> damped(1, 2), damped(2, 2), damped(2, 0)
+    (1.0, 0.75, 0.5)
+    """
+    return (1 + damping) / (total + damping)
+
+
+def terms_of(layout: Layout, query: Query) -> Terms:
+    """The terms in the order that explanations show: tags, the prior, and then the others."""
+    keys: list[RowKey] = []
+    weights: list[float] = []
+    after_tags = 0
+    for name in layout.attributes:
+        if values := query.values.get(name):
+            scale = damped(sum(values.values()), layout.damping) if layout.blended else 1.0
+            for position, weight in values.items():
+                keys.append((name, position))
+                weights.append(scale * weight)
+            if name == TAG.name:
+                after_tags = len(keys)
+    if layout.blended or not keys:
+        keys.insert(after_tags, (PRIOR, 0))
+        weights.insert(after_tags, 1.0)
+    if query.committed and COMMITTED in layout.sparse:
+        keys += [(COMMITTED, investor) for investor in query.committed]
+        weights += [1.0] * len(query.committed)
+    return Terms(keys, weights)
+
+
+def add(rows: Sequence[Values], weights: Sequence[float]) -> Floats:
+    """The sum of rows with positive weights, in stored units.
+
+    The running total is rescaled wherever the weight changes, which needs no second array. Every
+    step is element by element and never decreases with its inputs. So the same steps on a slice of
+    the rows give exactly that slice of the sum, and on upper bounds give an upper bound.
+
+    >>> add([np.array([2, 4]), np.array([6, 0]), np.array([1, 1])], [0.5, 0.5, 2]).tolist()
+    [6.0, 4.0]
+    """
+    total: Floats
+    if len(rows) > 1 and weights[0] == weights[1]:
+        total, first = np.add(rows[0], rows[1], dtype=np.float32), 2
+    else:
+        total, first = rows[0].astype(np.float32), 1
+    scale = weights[0]
+    for at in range(first, len(rows)):
+        if weights[at] != scale:
+            total *= scale / weights[at]
+            scale = weights[at]
+        total += rows[at]
+    if scale != 1:
+        total *= scale
+    return total

@@ -1,0 +1,1 @@
+"""From files to events. `reader` says how the parts fit together."""

@@ -1,0 +1,1 @@
+"""What the text of a cell says: names, lists and dates."""

@@ -1,0 +1,1 @@
+"""Which column has which role, and how much of it was understood."""

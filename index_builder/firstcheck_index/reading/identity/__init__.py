@@ -1,0 +1,1 @@
+"""Who is who: ids, namesakes and aliases."""

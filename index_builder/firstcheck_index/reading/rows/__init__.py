@@ -1,0 +1,1 @@
+"""From tables to deals, and to what is known of companies and investors."""

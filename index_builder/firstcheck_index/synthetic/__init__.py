@@ -1,0 +1,1 @@
+"""Invented markets, for the demo, the tests and the benchmarks."""

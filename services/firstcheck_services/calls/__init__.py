@@ -1,0 +1,1 @@
+"""What holds for every call, over gRPC and HTTP alike."""

@@ -1,0 +1,1 @@
+"""Processes: what they serve, their workers, their timers and their end."""
