@@ -14,6 +14,7 @@ from benchmarks import peer
 from firstcheck_index.arrays import Floats
 from firstcheck_index.attributes.definitions import AMOUNT, PITCH
 from firstcheck_index.attributes.money.sizes import money_of
+from firstcheck_index.engine.ranking import scores_of
 from firstcheck_index.evaluation import scenarios
 from firstcheck_index.evaluation.metrics import tag_guessing
 from firstcheck_index.evaluation.replay import place
@@ -28,7 +29,9 @@ type Figures = dict[tuple[str, str], Floats]
 
 
 def figures(model: Trained | peer.Peer, split: Split, asked: Split | None = None) -> Floats:
-    outcome = place(model.scores((asked or split).targets), split)
+    targets = (asked or split).targets
+    scores = scores_of(model, targets) if isinstance(model, Trained) else model.scores(targets)
+    outcome = place(scores, split)
     return np.array([outcome.ranks.mean() / split.pairs.shape[1], outcome.hits(10).mean()])
 
 

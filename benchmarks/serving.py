@@ -11,13 +11,13 @@ from google.protobuf.message import Message
 
 from benchmarks.rig import CONNECTIONS, FIRSTCHECK, Rig, Server, cost
 from firstcheck.v1.scorer_pb2 import BatchRecommendRequest, RecommendRequest
+from firstcheck_client.tables.cohorts import fields_of
 from firstcheck_index.data.days import day_text
 from firstcheck_index.evaluation.scenarios import pitch_only
 from firstcheck_index.queries.split import cutoff_day, split_at
 from firstcheck_index.queries.startup import Startup
 from firstcheck_index.reading.reader import read_events
 from firstcheck_index.store.store import Store
-from firstcheck_services.scorer.requests import fields_of
 
 type Figure = tuple[str, str]
 type Load = tuple[Server, str, Sequence[Sequence[Message]]]

@@ -13,7 +13,7 @@ _WITH_INTERVALS = (*HEADLINES, "auc", "ndcg_at_10", "mrr")
 
 
 class Evaluation:
-    """What `evaluate` measured. It has every field and method of its `message`."""
+    """What `evaluate` measured. It has every field of its `message`."""
 
     def __init__(self, message: pb.Evaluation, frames: FrameKind) -> None:
         self.message = message
@@ -79,9 +79,6 @@ class Evaluation:
 
     def __dir__(self) -> list[str]:
         return [*{*super().__dir__(), *self.message.DESCRIPTOR.fields_by_name}]
-
-    def __eq__(self, other: object) -> bool:
-        return self.message == (other.message if isinstance(other, Evaluation) else other)
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.message, self._frames)

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from google.protobuf.json_format import MessageToDict
 
 from firstcheck_client import AsyncClient, CallError
 from firstcheck_index.errors import BadInput
@@ -164,7 +163,6 @@ print(client.recommend(raising=None).model, client.evaluate(models=["popularity"
 def test_an_evaluation_is_short_and_still_its_message(evaluation):
     assert repr(evaluation).startswith(evaluation.verdict) and repr(evaluation).count("\n") < 8
     assert evaluation._repr_html_().count("<tr>") == 3
-    assert MessageToDict(evaluation) == MessageToDict(evaluation.message)
     assert pickle.loads(pickle.dumps(evaluation)) == evaluation and "sweeps" in dir(evaluation)
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from firstcheck_index.engine.evidence.records import most_shared
 from firstcheck_index.engine.scores import top as ranking
-from firstcheck_index.models.layout import add
+from firstcheck_index.engine.scores.top import add
 
 
 @settings(max_examples=400)

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from firstcheck_index.engine.ranking import scores_of
 from firstcheck_index.evaluation import scenarios
 from firstcheck_index.evaluation.replay import place, replay
 from firstcheck_index.models.blend import partners
@@ -29,7 +30,7 @@ def test_a_committed_investor_brings_their_usual_partner(market):
     shadow = market.filter(investor=lead).with_columns(investor=pl.lit("Shadow Fund"))
     events = from_frame(pl.concat([market, shadow]))
     trained = Trained(parse_model("blend"), events)
-    alone, told = trained.scores([startup("health"), startup("health", committed=[lead])])
+    alone, told = scores_of(trained, [startup("health"), startup("health", committed=[lead])])
     assert events.investors[(told - alone).argmax()] == "Shadow Fund"
 
 
@@ -120,7 +121,7 @@ def test_one_rare_tag_does_not_hand_the_list_to_one_round(market):
         )
     )
     events = from_frame(pl.concat([noisy, party]))
-    [scores] = Trained(parse_model("blend"), events).scores([startup("rare")])
+    [scores] = scores_of(Trained(parse_model("blend"), events), [startup("rare")])
     assert not [at for at in np.argsort(-scores)[:10] if "Guest" in events.investors[at]]
 
 
@@ -135,9 +136,9 @@ def test_exits_recommend_nobody_for_an_early_round(market, size, stage):
         rows += [(buyer, f"Grown {n}", "health|games", str(last), stage) for n in range(60)]
     events = from_frame(pl.concat([market, frame_of(rows)]))
     asked = [startup("health", stage="seed"), startup("games"), startup(committed=[lead])]
-    for scores in Trained(parse_model("blend"), events).scores(asked):
+    for scores in scores_of(Trained(parse_model("blend"), events), asked):
         assert scores[events.investors.find("Buyer")] < np.median(scores)
-    [by_popularity] = Trained(parse_model("popularity"), events).scores([startup()])
+    [by_popularity] = scores_of(Trained(parse_model("popularity"), events), [startup()])
     assert by_popularity[events.investors.find("Buyer")] == 60
 
 
@@ -145,7 +146,7 @@ def test_a_rare_word_for_a_stage_does_not_hand_the_list_to_its_few_investors(mar
     last = str(market["date"].max())
     rows = [(f"Guest {n}", f"Party {n}", "health", last, "angel") for n in range(4)]
     events = from_frame(pl.concat([market, frame_of(rows)]))
-    [scores] = Trained(parse_model("blend"), events).scores([startup("health", stage="angel")])
+    [scores] = scores_of(Trained(parse_model("blend"), events), [startup("health", stage="angel")])
     assert not [at for at in np.argsort(-scores)[:10] if "Guest" in events.investors[at]]
 
 
@@ -160,5 +161,7 @@ def test_a_directory_tells_investors_with_the_same_deals_apart(market):
     events = from_frame(
         pl.concat([market, frame_of(twins)]).with_columns(city.alias("investor.city"))
     )
-    [scores] = Trained(parse_model("blend"), events).scores([startup("health", region="Northport")])
+    [scores] = scores_of(
+        Trained(parse_model("blend"), events), [startup("health", region="Northport")]
+    )
     assert scores[events.investors.find("Near")] > scores[events.investors.find("Far")]

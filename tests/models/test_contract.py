@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firstcheck_index.data.packing import checksum
+from firstcheck_index.engine.ranking import scores_of
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.models.fitted import Rows
 from firstcheck_index.models.registry import SERVED_NAMES, Model, parse_model
@@ -67,11 +68,11 @@ def test_the_size_estimate_is_right(model, trained, events):
 
 def test_case_order_repeats_and_unknown_tags_change_nothing(trained):
     messy = startup("HEALTH", "no such tag", "Fintech", "health")
-    assert np.array_equal(*trained.scores([startup("fintech", "health"), messy]))
+    assert np.array_equal(*scores_of(trained, [startup("fintech", "health"), messy]))
 
 
 def test_no_known_tag_falls_back(trained, events):
-    [scores] = trained.scores([startup("no such tag")])
+    [scores] = scores_of(trained, [startup("no such tag")])
     if trained.layout.blended:
         assert np.array_equal(scores, trained.fetch([("prior", 0)])[0])
     else:
@@ -96,7 +97,7 @@ def test_any_tiny_table_gives_finite_scores(rows):
     events = events_of(rows)
     for name in SERVED_NAMES:
         asked = startup("x", "y", stage="seed", region="East", committed=["A"])
-        [scores] = Trained(parse_model(name), events).scores([asked])
+        [scores] = scores_of(Trained(parse_model(name), events), [asked])
         assert scores.shape == (len(events.investors),) and np.isfinite(scores).all()
 
 

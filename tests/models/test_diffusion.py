@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firstcheck_index.engine.ranking import scores_of
 from firstcheck_index.models.diffusion import PAPER_BEST
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.models.trained import Trained
@@ -52,7 +53,7 @@ def test_the_sum_of_tag_rows_is_the_diffusion_of_the_tag_set(deals, lam, data):
         for representation in representations:
             for reach in range(1, 8):
                 model = parse_model(f"{process}-{representation}:reach={reach},lambda={lam}")
-                [scores] = Trained(model, events).scores([startup(*tags)])
+                [scores] = scores_of(Trained(model, events), [startup(*tags)])
                 expected = step_by_step(events, process, representation, reach, lam, start)
                 np.testing.assert_allclose(scores, expected, rtol=1e-5, atol=1e-30)
 
@@ -72,5 +73,5 @@ def test_the_baselines_follow_their_definitions(deals, data):
         "neighbor-cf": invested @ cosines / cosines.sum(),
     }
     for name, literal in expected.items():
-        [scores] = Trained(parse_model(name), events).scores([startup(*tags)])
+        [scores] = scores_of(Trained(parse_model(name), events), [startup(*tags)])
         np.testing.assert_allclose(scores / scores.sum(), literal / literal.sum(), rtol=1e-5)

@@ -5,10 +5,10 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 
+from firstcheck_client.tables.cohorts import fields_of
 from firstcheck_index.data.days import to_day
 from firstcheck_index.queries.split import split_at
 from firstcheck_services.local import LocalClient, ReadOptions
-from firstcheck_services.scorer.requests import fields_of
 from tests.harness import ROOT, frame_of, run, write_csv
 
 

@@ -247,7 +247,8 @@ def test_replacements_that_cannot_start_say_why_and_wait_ever_longer(start, deal
     (tmp_path / "sitecustomize.py").write_text(
         "import os\nfrom unittest.mock import patch\n"
         f"if os.path.exists({str(tmp_path / 'broken')!r}):\n"
-        "    patch('firstcheck_services.runtime.plan.GrpcServer', side_effect=OSError('no room')).start()"
+        "    patch('firstcheck_services.runtime.plan.GrpcServer',"
+        " side_effect=OSError('no room')).start()"
     )
     flags = (deals, "--port", 0, "--workers", 2, "--model=popularity")
     settings = {"env": {"PYTHONPATH": str(tmp_path)}}

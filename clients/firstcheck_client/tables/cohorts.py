@@ -6,17 +6,17 @@ from itertools import batched
 from typing import Any
 
 from firstcheck.v1 import scorer_pb2 as pb
-from firstcheck_client import CallError
+from firstcheck_client.errors import CallError
 from firstcheck_client.tables.shortlists import Answer
-from firstcheck_index.attributes.definitions import OWN_FIELD
+from firstcheck_index.attributes.definitions import BUILT_IN, OWN_FIELD
 from firstcheck_index.engine.evidence.notes import ignored_name
-from firstcheck_index.engine.filters import Filters
+from firstcheck_index.engine.filters import FILTERS
 from firstcheck_index.errors import BadInput
 from firstcheck_index.progress import Progress, silent
+from firstcheck_index.queries.startup import Startup
 from firstcheck_index.reading.cohort import Member, read_cohort
 from firstcheck_index.reading.files.sources import Source
 from firstcheck_index.reading.options import ReadOptions
-from firstcheck_services.scorer.requests import fields_of
 
 __all__ = ["Cohort", "ReadOptions"]
 
@@ -42,7 +42,7 @@ class Cohort:
         own = [it.name for it in index.attributes if it.field == OWN_FIELD]
         self.notes: list[str] = []
         members = read_cohort(source, options, own, shared, self.notes)
-        unsupported = [name for name in Filters._fields if name not in index.filters]
+        unsupported = [name for name in FILTERS if name not in index.filters]
         self._members = [self._without(unsupported, member) for member in members]
 
     def _without(self, filters: Sequence[str], member: Member) -> Member:
@@ -94,7 +94,10 @@ class Cohort:
             kept = [name for name in names if name not in dropped]
             # An empty list of the only investors would let all of them in.
             names[:] = kept or ([] if field == "exclude_investors" else names[:1])
-            self.notes += map(ignored_name, dropped.values())
+            self.notes += [
+                ignored_name(entry.kind, entry.name, entry.suggestions, entry.ambiguous)
+                for entry in dropped.values()
+            ]
         return known
 
 
@@ -126,3 +129,16 @@ async def _outcomes(batch: Batch, ask: Ask) -> list[pb.RecommendResponse | str]:
         if len(batch) == 1:
             return [str(error).removeprefix("requests[0]: ")]
     return [outcome for request in batch for outcome in await _outcomes([request], ask)]
+
+
+def fields_of(startup: Startup) -> dict[str, Any]:
+    """The fields of a `RecommendRequest` or a `RankQuery` that describe a startup."""
+    fields: dict[str, Any] = {"committed_investors": startup.committed, "attributes": []}
+    for name, texts in startup.texts.items():
+        if attribute := BUILT_IN.get(name):
+            # A longer text from the data would be refused, and the rest is never looked up.
+            cut = [text[: attribute.max_length] for text in texts]
+            fields[attribute.field] = cut if attribute.many else "".join(cut[:1])
+        else:
+            fields["attributes"] += [pb.AttributeValue(name=name, value=text) for text in texts]
+    return fields

@@ -128,9 +128,3 @@ class Attribute:
     def settle(self, tally: Sparse) -> Sparse:
         """Which texts count, given how often each of some deals or rounds has each text."""
         return (binary(tally) if self.many else commonest(tally)).astype(np.uint8)
-
-    def __reduce__(self) -> tuple[Callable[[str], Attribute], tuple[str]]:
-        """A worker process gets an attribute by its name, since its functions cannot be sent."""
-        from firstcheck_index.attributes.definitions import attribute_named
-
-        return attribute_named, (self.name,)

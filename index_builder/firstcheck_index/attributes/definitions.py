@@ -1,5 +1,6 @@
 """Every attribute: the built-in ones, and those that a platform names."""
 
+import copyreg
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -198,3 +199,7 @@ def attributes_among(roles: Iterable[str]) -> list[Attribute]:
     if len(own) > MAX_OWN:
         raise BadInput(f"too many attributes: {len(own):,}, and the limit is {MAX_OWN}")
     return [attribute_named(name) for name in dict.fromkeys([*BUILT_IN, *own])]
+
+
+# A worker process gets an attribute by its name, since its functions cannot be sent.
+copyreg.pickle(Attribute, lambda attribute: (attribute_named, (attribute.name,)))

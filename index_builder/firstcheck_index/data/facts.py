@@ -1,51 +1,69 @@
-"""What is known of investors besides their deals."""
+"""What is known of investors besides their deals. One definition reads, shows and filters each."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
 
-import polars as pl
+from firstcheck_index.attributes.places.gazetteer import country_named, country_of, name_of
 
-from firstcheck_index.vocabulary import plain_key
-
-FACTS = {fact: f"investor.{fact}" for fact in ("type", "country", "city", "website", "active")}
-"""Each fact's column in a clean frame. "active" is "yes" or "no"."""
-TYPES_APART = ", "
-"""What stands between an investor's types, the main one first. No type has a comma."""
+APART = ", "
+"""What stands between the values of a fact that has several, the main one first."""
 
 
-def types_in(text: str) -> list[str]:
-    return text.split(TYPES_APART) if text else []
+@dataclass(frozen=True)
+class Fact:
+    """An investor has one text for it, which is empty if it is unknown."""
+
+    name: str
+    """As in an answer's `facts`."""
+    headers: str
+    """As a `Role` lists them, for a directory. In a funding file, each starts with "investor"."""
+    clean: Callable[[str], str] = str
+    """Gives the value that a cell or a query names, or "" if it names none."""
+    many: bool = False
+    """Whether a cell is a list."""
+    plural: str = ""
+    """If set, the request's field `investor_PLURAL` filters by it."""
+
+    @property
+    def role(self) -> str:
+        return f"investor_{self.name}"
+
+    @property
+    def column(self) -> str:
+        """In a clean frame."""
+        return f"investor.{self.name}"
+
+    @property
+    def filter(self) -> str:
+        return f"investor_{self.plural}"
+
+    def values_in(self, text: str) -> list[str]:
+        return [value for value in (text.split(APART) if self.many else [text]) if value]
+
+    def read(self, cell: str) -> str:
+        """The text for a cell. A list's remarks in brackets go if they have commas of their own."""
+        if not self.many:
+            return self.clean(cell)
+        values = re.findall(r'[\w(][^,;|/，、\]"]*', re.sub(r"\([^()]*,[^()]*\)", ",", cell))
+        return APART.join(self.clean(value.strip(" '")) for value in values)
 
 
-def facts_from(
-    rows: pl.DataFrame, investors: int, known: Mapping[str, Sequence[str]] | None = None
-) -> dict[str, list[str]]:
-    """The facts that some investor has: what most rows with their `position` say, or else "".
-
-    What is `known` already stays where the rows say nothing.
-    """
-    facts = {}
-    for fact, column in FACTS.items():
-        texts = pl.Series((known or {}).get(fact) or [""] * investors, dtype=pl.String)
-        if column in rows.columns:
-            said = rows.select("position", text=pl.col(column).cast(pl.String))
-            usual = _commonest(said.filter(pl.col("text") != ""), "position")
-            texts.scatter(usual["position"], usual["text"])
-        if (texts != "").any():
-            facts[fact] = (_in_one_spelling(texts) if fact == "type" else texts).to_list()
-    return facts
+def _country(text: str) -> str:
+    return name_of(code) if (code := country_of(text)) else ""
 
 
-def _commonest(rows: pl.DataFrame, key: str) -> pl.DataFrame:
-    """Each key's commonest `text`, alphabetically on a tie."""
-    tally = rows.group_by(key, "text").len().sort("len", "text", descending=[True, False])
-    return tally.filter(pl.col(key).is_first_distinct())
+def _city(text: str) -> str:
+    return "" if country_named(text) else text
 
 
-def _in_one_spelling(texts: pl.Series) -> pl.Series:
-    """Spellings such as "Family Offices" and "family_office" become the commonest of them."""
-    each = texts.str.split(TYPES_APART).explode()
-    keys = each.replace({own: plain_key(own).removesuffix("s") for own in each.unique()})
-    usual = _commonest(pl.DataFrame({"key": keys, "text": each}), "key")
-    spelled = dict(zip(each, keys.replace(usual["key"], usual["text"]), strict=True))
-    merged = pl.element().replace(spelled).unique(maintain_order=True)
-    return texts.str.split(TYPES_APART).list.eval(merged).list.join(TYPES_APART)
+TYPE = Fact("type", "type|类型 > kind|category|class", many=True, plural="types")
+COUNTRY = Fact("country", "country|country code|国家", _country, plural="countries")
+CITY = Fact("city", "city|town|城市", _city)
+WEBSITE = Fact(
+    "website", "website|web site|website url|homepage|homepage url|官网|网址 > domain|web > url"
+)
+ACTIVE = Fact("active", "active|is active|still active > status|operating status|状态")
+"""Its text is "yes" or "no"."""
+FACTS = {fact.name: fact for fact in (TYPE, COUNTRY, CITY, WEBSITE, ACTIVE)}
+FILTERED = [fact for fact in FACTS.values() if fact.plural]

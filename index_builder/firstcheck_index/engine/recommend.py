@@ -1,24 +1,23 @@
-"""Ranking investors for one startup, from one version. No message or metric comes in here."""
+"""From a question to its answer, from one version."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from firstcheck_index.attributes.definitions import PITCH, TAG
-from firstcheck_index.engine.filters import Filters
-from firstcheck_index.engine.scores.top import Row, mean_ranks, placements, top
-from firstcheck_index.engine.served import Served, ServedModel
-from firstcheck_index.errors import BadInput
-from firstcheck_index.models.layout import Terms, add, terms_of
-from firstcheck_index.queries.startup import Query, Startup, each, every, resolve
+from firstcheck_index.engine.evidence.notes import unknown_notes
+from firstcheck_index.engine.explaining import Explanation, Term
+from firstcheck_index.engine.lookups.suggestions import Suggester, UnknownName
+from firstcheck_index.engine.scores.top import Row, mean_ranks, placements
+from firstcheck_index.engine.served import Served
+from firstcheck_index.queries.startup import Query, Startup, all_named, resolve, singled_out
+from firstcheck_index.wording import listed
 
 
 class Question(NamedTuple):
     """Past the first two, each field is the request's field of the same name."""
 
     startup: Startup
-    filters: Filters | None = None
+    filters: Mapping[str, Any] = {}
+    """By their names in `FILTERS`."""
     model: str = ""
     explain: bool = False
     exclude_investors: Sequence[str] = ()
@@ -26,71 +25,84 @@ class Question(NamedTuple):
     exclude_competitor_investors: bool = False
 
 
-class Dropped(NamedTuple):
-    """Whom the filters left out without being asked to."""
+class Conflict(NamedTuple):
+    """An investor's stake in a startup's competitors."""
 
-    inactive: Sequence[int] = ()
-    """Those of `only_investors` who are no longer active."""
-    unknown: Mapping[str, int] = {}
-    """By fact, how many failed its filter only since it is unknown."""
+    backed_competitors: list[str]
+    backed_competitor_ids: list[str]
+    warning: str
 
 
-class Shortlist(NamedTuple):
+class Answer(NamedTuple):
+    model: str
+    log_odds: bool
     investors: list[int]
     scores: list[float]
-    """In the model's stored units."""
     more: bool
     """Whether other investors follow these."""
-    model: ServedModel
-    query: Query
-    terms: Terms
-    rows: list[Row]
-    backed: Mapping[int, list[int]]
-    """For each investor who has backed some of the competitors, which ones."""
-    dropped: Dropped
+    understood: Sequence[tuple[str, str]]
+    inferred_tags: Sequence[str]
+    no_known_tag: bool
+    unknown_names: Sequence[UnknownName]
+    notes: Sequence[str]
+    conflicts: Mapping[int, Conflict]
+    """By investor."""
+    terms: Sequence[Term] = ()
+    explanations: Sequence[Explanation] = ()
+    """If they were asked for, one for each investor."""
 
 
-def recommend(served: Served, question: Question, start: int, end: int) -> Shortlist:
+def recommend(
+    served: Served, question: Question, start: int, end: int, suggester: Suggester | None = None
+) -> Answer:
     """The investors from place `start` up to `end`, counting from zero.
 
-    This is the hot path: what a question does not ask for is not done.
+    Questions that share a `suggester` share its budget. This is the hot path: what a question does
+    not ask for is not done.
     """
-    model = served.model(question.model)
-    query = resolve(served.events, question.startup)
-    terms = terms_of(model.layout, query)
-    rows = model.rows(terms.keys)
+    events, model = served.events, served.model(question.model)
+    query = resolve(events, question.startup)
+    ranking = model.ranker.rank(query)
     left_out = _left_out(served, question, query)
-    backed = _backed(served, question, query) if question.competitors else {}
-
-    summed, weights = rows, terms.weights
-    dropped = Dropped()
+    conflicts = _conflicts(served, question, query) if question.competitors else {}
+    masks: list[Row] = []
+    dropped: list[str] = []
     if question.filters or len(served.portfolios.inactive):
-        masks, dropped = _filter(served, question, query)
-        # A filter's row adds nothing at any weight, and the last one costs no rescaling.
-        summed, weights = [*rows, *masks], [*weights, *weights[-1:] * len(masks)]
-    investors, scores = top(summed, weights, end + len(left_out) + 1)
+        masks, dropped = served.filters.rows(question.filters, query)
+
+    investors, scores = ranking.top(end + len(left_out) + 1, masks)
     if left_out:
         kept = [at for at, investor in enumerate(investors) if investor not in left_out]
         investors, scores = [investors[at] for at in kept], [scores[at] for at in kept]
-    more = len(investors) > end
-    return Shortlist(
-        investors[start:end], scores[start:end], more, model, query, terms, rows, backed, dropped
+    page, layout = investors[start:end], model.layout
+
+    sectors, no_known_tag = (
+        events.attributes[events.sector].values,
+        events.sector not in query.values,
     )
-
-
-def _filter(served: Served, question: Question, query: Query) -> tuple[list[Row], Dropped]:
-    filters, texts = question.filters or Filters(), question.startup.texts
-    masks, unknown = served.filters.rows(filters, query)
-    if filters.in_sector and not (texts.get(TAG.name) or texts.get(PITCH.name)):
-        raise BadInput("the filter in_sector needs a tag or a pitch")
-    inactive = []
-    if filters.only_investors:
-        only = each(served.events, "investor", filters.only_investors, query.unknown)
-        inactive = np.intersect1d(only, served.portfolios.inactive).tolist()
-        masks.append(served.filters.only([np.array(only, np.intp)]))
-    for mask in masks[1:]:
-        unknown = {fact: own[mask.values[own] == 0] for fact, own in unknown.items()}
-    return masks, Dropped(inactive, {fact: len(own) for fact, own in unknown.items() if len(own)})
+    unknown: list[UnknownName] = []
+    notes = list(filter(None, map(served.thin_note, ranking.terms.keys)))
+    if query.unknown:
+        unknown = [*map((suggester or served.suggester()).described, query.unknown)]
+        notes[:0] = unknown_notes(events, unknown)
+    if no_known_tag and sectors:
+        basis = "activity and the other inputs" if layout.blended else "popularity"
+        notes.append(f"no known tag, so this ranks by {basis}")
+    notes += dropped if page else [*dropped, "no investor passes the filters"]
+    return Answer(
+        model.name,
+        layout.blended,
+        page,
+        [layout.unit * score for score in scores[start:end]],
+        len(investors) > end,
+        query.understood,
+        [sectors[tag] for tag in query.pitch.tags] if query.pitch else (),
+        no_known_tag,
+        unknown,
+        notes,
+        conflicts,
+        *(served.explainer.explain(layout, query, ranking, page) if question.explain else ()),
+    )
 
 
 def _left_out(served: Served, question: Question, query: Query) -> set[int]:
@@ -99,28 +111,33 @@ def _left_out(served: Served, question: Question, query: Query) -> set[int]:
     left_out: set[int] = set()
     if question.exclude_investors or question.startup.committed:
         names = [*question.exclude_investors, *question.startup.committed]
-        left_out = every(events, "investor", names, query.unknown)
+        left_out = all_named(events, "investor", names, query.unknown)
     if question.exclude_competitor_investors:
-        for company in every(events, "company", question.competitors, query.unknown):
+        for company in all_named(events, "company", question.competitors, query.unknown):
             left_out.update(served.portfolios.backers_of(company))
     return left_out
 
 
-def _backed(served: Served, question: Question, query: Query) -> dict[int, list[int]]:
-    backed: dict[int, list[int]] = {}
+def _conflicts(served: Served, question: Question, query: Query) -> dict[int, Conflict]:
+    companies, backed = served.events.companies, dict[int, list[int]]()
     if not question.exclude_competitor_investors:
-        for rival in each(served.events, "company", question.competitors, query.unknown):
+        for rival in singled_out(served.events, "company", question.competitors, query.unknown):
             for investor in served.portfolios.backers_of(rival):
                 backed.setdefault(investor, []).append(rival)
-    return backed
+
+    def conflict(rivals: list[int]) -> Conflict:
+        names = [companies[rival] for rival in rivals]
+        warning = f"Has backed your competitor{'s' * (len(names) > 1)} {listed(names)}"
+        return Conflict(names, [companies.ids[rival] for rival in rivals], warning)
+
+    return {investor: conflict(rivals) for investor, rivals in backed.items()}
 
 
 def rank(
     served: Served, model: str, startup: Startup, investors: Sequence[int]
 ) -> tuple[list[float], list[int]]:
     """Where some investors come in a startup's whole ranking, and how many tie with each."""
-    chosen, query = served.model(model), resolve(served.events, startup)
-    keys, weights = terms_of(chosen.layout, query)
-    scores = add([row.values for row in chosen.rows(keys)], weights)
+    query = resolve(served.events, startup)
+    scores = served.model(model).ranker.rank(query).scores()
     above, tied = placements(scores, investors, query.committed)
     return mean_ranks(above, tied).tolist(), tied

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 
 from firstcheck_index.arrays import entries_of
+from firstcheck_index.data.entities import Entities
 from firstcheck_index.engine.evidence.notes import thin_note
-from firstcheck_index.engine.evidence.profiles import Profiles
+from firstcheck_index.engine.explaining import Explainer
 from firstcheck_index.engine.filters import FilterRows
 from firstcheck_index.engine.index import Index
 from firstcheck_index.engine.lookups.suggestions import Suggester
 from firstcheck_index.engine.lookups.tables import Lookups
+from firstcheck_index.engine.ranking import Ranker
 from firstcheck_index.engine.scores.cache import CachedRows, RowCache
 from firstcheck_index.engine.scores.top import Row, lay_out, scatter
 from firstcheck_index.engine.scores.warming import ModelRows
@@ -17,7 +19,6 @@ from firstcheck_index.errors import NotFound
 from firstcheck_index.models.layout import Fetch, RowKey
 from firstcheck_index.models.registry import parse_model
 from firstcheck_index.models.trained import Trained
-from firstcheck_services import metrics
 
 
 class ServedModel:
@@ -29,14 +30,18 @@ class ServedModel:
         self._fetch, self._sparse = fetch, index.models[name].sparse
         self._cache = cache
 
-    def rows(self, keys: Sequence[RowKey]) -> list[Row]:
+    @property
+    def ranker(self) -> Ranker:
+        return Ranker(self.layout, self._rows)
+
+    def _rows(self, keys: Sequence[RowKey]) -> list[Row]:
         cached = self.cached
         try:
             return [cached[key] for key in keys]
         except KeyError:
             found = {key: row for key in keys if (row := cached.get(key) or self._scatter(key))}
             if missing := [key for key in keys if key not in found]:
-                metrics.CACHE_MISSES.inc(len(missing))
+                self._cache.missed(len(missing))
                 found |= self._load(missing)
             return [found[key] for key in keys]
 
@@ -69,7 +74,8 @@ class Served:
         self.events = index.events
         self.portfolios = lookups.portfolios
         self.search = lookups.search
-        self.profiles = Profiles(self.portfolios)
+        self.explainer = Explainer(self.portfolios)
+        self.named = lru_cache(maxsize=32_768)(partial(_named, index.events.investors))
         self.filters = FilterRows(self.portfolios, cache)
         self.thin_note = lru_cache(maxsize=16_384)(partial(thin_note, index.events))
         self.models = {
@@ -96,6 +102,10 @@ class Served:
         if model := self.models.get(text) or self.models.get(_model_name(text)):
             return model
         raise NotFound(f"the index has no model {text!r}; it has {', '.join(self.models)}")
+
+
+def _named(investors: Entities, position: int) -> tuple[str, str]:
+    return investors[position], investors.ids[position]
 
 
 @lru_cache(maxsize=256)

@@ -1,19 +1,16 @@
-"""The one scoring path, shared by serving and evaluation: query -> weighted rows -> sum."""
+"""Which rows a model has, how they are stored, and how their weights add up."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstcheck_index.arrays import Floats
-from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.data.events import Events
-from firstcheck_index.queries.startup import Query
 
 type RowKey = tuple[str, int]
-"""A kind of row, which is `PRIOR`, `COMMITTED` or an attribute's name, and a position in it."""
+"""A kind of row, such as `PRIOR` or an attribute's name, and a position in it."""
 type Values = NDArray[Any]
 """A row in its stored number type."""
 type Fetch = Callable[[Sequence[RowKey]], list[Values]]
@@ -70,8 +67,8 @@ class Layout:
 
     def is_dense(self, events: Events, key: RowKey) -> bool:
         kind, position = key
-        if kind in (PRIOR, COMMITTED):
-            return kind == PRIOR
+        if kind not in self.attributes:
+            return kind not in self.sparse
         return not self.rare_below or bool(events.deals_at(kind)[position] >= self.rare_below)
 
     def is_sparse(self, events: Events, key: RowKey) -> bool:
@@ -83,13 +80,6 @@ class Layout:
         return [key for key in keys if self.is_dense(events, key)]
 
 
-class Terms(NamedTuple):
-    """The rows that score a query, and the weight of each."""
-
-    keys: list[RowKey]
-    weights: list[float]
-
-
 def damped(total: float, damping: float) -> float:
     """What a blended score multiplies one attribute's weights by, given their total.
 
@@ -97,51 +87,3 @@ def damped(total: float, damping: float) -> float:
     (1.0, 0.75, 0.5)
     """
     return (1 + damping) / (total + damping)
-
-
-def terms_of(layout: Layout, query: Query) -> Terms:
-    """The terms in the order that explanations show: tags, the prior, and then the others."""
-    keys: list[RowKey] = []
-    weights: list[float] = []
-    after_tags = 0
-    for name in layout.attributes:
-        if values := query.values.get(name):
-            scale = damped(sum(values.values()), layout.damping) if layout.blended else 1.0
-            for position, weight in values.items():
-                keys.append((name, position))
-                weights.append(scale * weight)
-            if name == TAG.name:
-                after_tags = len(keys)
-    if layout.blended or not keys:
-        keys.insert(after_tags, (PRIOR, 0))
-        weights.insert(after_tags, 1.0)
-    if query.committed and COMMITTED in layout.sparse:
-        keys += [(COMMITTED, investor) for investor in query.committed]
-        weights += [1.0] * len(query.committed)
-    return Terms(keys, weights)
-
-
-def add(rows: Sequence[Values], weights: Sequence[float]) -> Floats:
-    """The sum of rows with positive weights, in stored units.
-
-    The running total is rescaled wherever the weight changes, which needs no second array. Every
-    step is element by element and never decreases with its inputs. So the same steps on a slice of
-    the rows give exactly that slice of the sum, and on upper bounds give an upper bound.
-
-    >>> add([np.array([2, 4]), np.array([6, 0]), np.array([1, 1])], [0.5, 0.5, 2]).tolist()
-    [6.0, 4.0]
-    """
-    total: Floats
-    if len(rows) > 1 and weights[0] == weights[1]:
-        total, first = np.add(rows[0], rows[1], dtype=np.float32), 2
-    else:
-        total, first = rows[0].astype(np.float32), 1
-    scale = weights[0]
-    for at in range(first, len(rows)):
-        if weights[at] != scale:
-            total *= scale / weights[at]
-            scale = weights[at]
-        total += rows[at]
-    if scale != 1:
-        total *= scale
-    return total

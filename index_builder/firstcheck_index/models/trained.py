@@ -11,9 +11,8 @@ from firstcheck_index.arrays import Floats, Sparse, dense_row
 from firstcheck_index.data.events import Events
 from firstcheck_index.errors import Refused
 from firstcheck_index.models.fitted import Fill, block_size
-from firstcheck_index.models.layout import PRIOR, Fetch, RowKey, Values, add, terms_of
+from firstcheck_index.models.layout import PRIOR, Fetch, RowKey, Values
 from firstcheck_index.models.registry import Model
-from firstcheck_index.queries.startup import Startup, resolve
 from firstcheck_index.threads import in_threads
 
 
@@ -61,15 +60,9 @@ class Trained:
             )
 
     def fetch(self, keys: Sequence[RowKey]) -> list[Values]:
-        return self._picker(keys)(keys)
+        return self.picker(keys)(keys)
 
-    def scores(self, startups: Sequence[Startup]) -> Iterator[Floats]:
-        """Each startup's scores over all investors, in stored units, as a scorer sums them."""
-        every = [terms_of(self.layout, resolve(self.events, startup)) for startup in startups]
-        pick = self._picker(sorted({key for terms in every for key in terms.keys}))
-        return (add(pick(keys), weights) for keys, weights in every)
-
-    def _picker(self, needed: Sequence[RowKey]) -> Fetch:
+    def picker(self, needed: Sequence[RowKey]) -> Fetch:
         """Gives any of the needed rows. Dense ones are filled now, and sparse ones when picked."""
         dense = [key for key in needed if not self.layout.is_sparse(self.events, key)]
         rows = dict(self.stream(dense))

@@ -36,6 +36,7 @@ class Unknown(NamedTuple):
 
 @dataclass(slots=True)
 class Query:
+    startup: Startup
     values: dict[str, Mapping[int, float]]
     """For each attribute with a known value, the weights by position, in order of position."""
     understood: list[tuple[str, str]]
@@ -53,7 +54,7 @@ class Query:
 
 def resolve(events: Events, startup: Startup) -> Query:
     """Look a startup's texts up. Nothing is substituted: an unknown one is listed and left out."""
-    query = Query({}, [], [])
+    query = Query(startup, {}, [], [])
     for name, texts in startup.texts.items():
         readers = events.readers.get(name)
         if readers is None:
@@ -66,7 +67,7 @@ def resolve(events: Events, startup: Startup) -> Query:
     if PITCH.name in startup.texts:
         _add_pitch(events, startup, query)
     if startup.committed:
-        query.committed = each(events, "investor", startup.committed, query.unknown)
+        query.committed = singled_out(events, "investor", startup.committed, query.unknown)
     return query
 
 
@@ -115,7 +116,9 @@ def entities_named(events: Events, kind: str, name: str) -> Sequence[int]:
     return entities.matches(merged) if (merged := aliases.merged_id(kind, own_id)) else ()
 
 
-def each(events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]) -> list[int]:
+def singled_out(
+    events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]
+) -> list[int]:
     """The entities that these names or ids single out. The other names join `unknown`."""
     found = set()
     for name in names:
@@ -127,7 +130,7 @@ def each(events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]
     return sorted(found)
 
 
-def every(events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]) -> set[int]:
+def all_named(events: Events, kind: str, names: Iterable[str], unknown: list[Unknown]) -> set[int]:
     """All entities that have one of these names or ids. A name that none has joins `unknown`."""
     found: set[int] = set()
     for name in names:

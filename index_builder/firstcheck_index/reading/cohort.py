@@ -8,6 +8,7 @@ import polars as pl
 
 from firstcheck_index.attributes.columns import Role
 from firstcheck_index.attributes.definitions import AMOUNT, BUILT_IN, OWN_ROLE
+from firstcheck_index.data.facts import FILTERED
 from firstcheck_index.errors import BadInput
 from firstcheck_index.queries.startup import Startup
 from firstcheck_index.reading.cells import contents
@@ -37,8 +38,10 @@ _LISTS = {
         "|+passed investor|+排除",
     ),
     "only_investors": ("investor", "+only|+only these|+only these investor|+target investor"),
-    "investor_types": ("text", "+type of investor"),
-    "investor_countries": ("text", "+investor country code"),
+    **{
+        fact.filter: ("text", f"+{fact.name} of investor|+investor {fact.name} code")
+        for fact in FILTERED
+    },
     "ignored_tags": ("label", "+ignore tag"),
 }
 """The kind of names in each list, and its other headers."""

@@ -19,7 +19,7 @@ from firstcheck_index.attributes.definitions import AMOUNT, BUILT_IN, STAGE, att
 from firstcheck_index.data.days import UNDATED
 from firstcheck_index.data.entities import Entities, derived_id
 from firstcheck_index.data.events import Events, event_order
-from firstcheck_index.data.facts import facts_from
+from firstcheck_index.reading.facts import facts_from
 from firstcheck_index.vocabulary import plain_key, unaccented
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck.v1.scorer_pb2 import GetIndexResponse, RankQuery, RecommendRequest
 from firstcheck_client import Client
+from firstcheck_client.tables.cohorts import fields_of
 from firstcheck_index.arrays import row_of
 from firstcheck_index.data.days import day_text
 from firstcheck_index.data.events import Events
@@ -20,7 +21,6 @@ from firstcheck_index.queries.split import Split
 from firstcheck_services.evaluation.profile import profile
 from firstcheck_services.evaluation.results import Results
 from firstcheck_services.evaluation.study import ALL, expanded, splits_of
-from firstcheck_services.scorer.requests import fields_of
 
 _BATCH = 100
 

@@ -55,12 +55,8 @@ class Handlers:
         self._waits = waits
 
     def method(self, method: MethodDescriptor, service: object) -> Handler:
-        """Serve one of our own methods with the service's function from request to response.
-
-        If the service also has it as `SerializedNAME`, which gives bytes, that is used.
-        """
-        serialized = getattr(service, f"Serialized{method.name}", None)
-        handle: Callable[[Any], Any] = serialized or getattr(service, method.name)
+        """Serve one of our own methods with the service's function from request to response."""
+        handle: Callable[[Any], Any] = getattr(service, method.name)
         metrics.expect_calls(method.name)
         succeeded = metrics.CALLS.labels(method.name, "OK").observe
         request_type = GetMessageClass(method.input_type)
@@ -80,7 +76,7 @@ class Handlers:
             request = begin(requests, context)
             started = perf_counter()
             try:
-                response = handle(request) if serialized else handle(request).SerializeToString()
+                response = handle(request).SerializeToString()
                 if len(response) > MAX_RESPONSE_BYTES:
                     _check_room(context, len(response))
             except Exception as error:

@@ -15,6 +15,7 @@ from firstcheck_index.engine.index import index_in_process
 from firstcheck_index.engine.scores.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_index.errors import FirstcheckError, Unavailable
 from firstcheck_index.models.registry import parse_models
+from firstcheck_services import metrics
 from firstcheck_services.calls.listener import Listener
 from firstcheck_services.evaluation.servicer import Evaluator, PublishedEvents
 from firstcheck_services.grpc.server import GrpcServer
@@ -54,7 +55,8 @@ def serving(plan: Plan, borrower: Borrower | None = None) -> Iterator[dict[str, 
 
     One of several workers is given a `borrower`, so that they share each version.
     """
-    source, listener, cache = plan.source, plan.listener, RowCache(plan.cache_bytes)
+    source, listener = plan.source, plan.listener
+    cache = RowCache(plan.cache_bytes, metrics.CACHE_BYTES.set, metrics.CACHE_MISSES.inc)
     services: list[tuple[ServiceDescriptor, object]] = []
     versions: Versions
     watcher: Watcher | None

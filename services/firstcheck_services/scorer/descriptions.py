@@ -6,6 +6,7 @@ from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.arrays import largest
 from firstcheck_index.attributes.definitions import PITCH, REGION, STAGE
 from firstcheck_index.data.entities import Entities
+from firstcheck_index.data.facts import FILTERED
 from firstcheck_index.engine.lookups.search import Search
 from firstcheck_index.engine.served import Served
 
@@ -20,7 +21,7 @@ def describe_index(served: Served) -> pb.GetIndexResponse:
         for n in events.readers
         if events.attributes[events.sector if n == PITCH.name else n].values
     ]
-    return pb.GetIndexResponse(
+    described = pb.GetIndexResponse(
         index_version=index.version,
         built_at=datetime.fromtimestamp(index.built_at, UTC).isoformat(timespec="seconds"),
         **events.summary(),
@@ -32,9 +33,12 @@ def describe_index(served: Served) -> pb.GetIndexResponse:
         notes=[note for model in index.models.values() for note in model.notes],
         attributes=[_describe_attribute(served, name) for name in askable],
         filters=served.filters.supported,
-        investor_types=served.portfolios.types.values.names[:MAX_LISTED],
-        investor_countries=served.portfolios.countries.values.names[:MAX_LISTED],
     )
+    for fact in FILTERED:
+        if hasattr(described, fact.filter):  # Search lists the values of any other.
+            values = served.portfolios.categories[fact.role].values
+            getattr(described, fact.filter).extend(values.names[:MAX_LISTED])
+    return described
 
 
 def _describe_attribute(served: Served, name: str) -> pb.AttributeInfo:

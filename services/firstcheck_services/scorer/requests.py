@@ -1,11 +1,11 @@
-"""From request messages to plain questions, within their limits, and back."""
+"""From request messages to plain questions, within their limits."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from firstcheck.v1.scorer_pb2 import AttributeValue, RankQuery, RecommendRequest
+from firstcheck.v1.scorer_pb2 import RankQuery, RecommendRequest
 from firstcheck_index.attributes.definitions import BUILT_IN
-from firstcheck_index.engine.filters import Filters
+from firstcheck_index.engine.filters import FILTERS
 from firstcheck_index.engine.recommend import Question
 from firstcheck_index.errors import BadInput
 from firstcheck_index.queries.startup import Startup
@@ -46,19 +46,6 @@ def question_of(request: RecommendRequest | RankQuery) -> Question:
         name = own.name.strip().lower()
         texts[name] = (*texts.get(name, ()), own.value)
     startup = Startup(texts, others.pop("committed_investors", ()), others.pop("ignored_tags", ()))
-    filters = {name: others.pop(name) for name in Filters._fields if name in others}
+    filters = {name: others.pop(name) for name in FILTERS if name in others}
     others.pop("investors", None)
-    return Question(startup, Filters(**filters) if filters else None, **others)
-
-
-def fields_of(startup: Startup) -> dict[str, Any]:
-    """The fields of a `RecommendRequest` or a `RankQuery` that describe a startup."""
-    fields: dict[str, Any] = {"committed_investors": startup.committed, "attributes": []}
-    for name, texts in startup.texts.items():
-        if attribute := BUILT_IN.get(name):
-            # A longer text from the data would be refused, and the rest is never looked up.
-            cut = [text[: attribute.max_length] for text in texts]
-            fields[attribute.field] = cut if attribute.many else "".join(cut[:1])
-        else:
-            fields["attributes"] += [AttributeValue(name=name, value=text) for text in texts]
-    return fields
+    return Question(startup, filters, **others)

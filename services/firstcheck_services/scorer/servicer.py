@@ -1,20 +1,18 @@
 """ScorerService's methods, from request to response. gRPC, HTTP and LocalClient all call these."""
 
 from firstcheck.v1 import scorer_pb2 as pb
-from firstcheck_index.engine.evidence.profiles import deal_in_full
 from firstcheck_index.engine.lookups.suggestions import Suggester
 from firstcheck_index.engine.recommend import rank, recommend
 from firstcheck_index.engine.served import Served
 from firstcheck_index.errors import BadInput, NotFound, Refused
 from firstcheck_index.queries.startup import MAX_TEXT
 from firstcheck_services import metrics
-from firstcheck_services.scorer import responses, wire
 from firstcheck_services.scorer.descriptions import describe_index, describe_match
 from firstcheck_services.scorer.paging import Page, page_of
 from firstcheck_services.scorer.requests import limited, question_of
+from firstcheck_services.scorer.responses import describe_investor, fill_ranking
 from firstcheck_services.scorer.versions import Versions
 
-CO_INVESTORS = 10
 MAX_MATCHES = 100
 MAX_BATCH = 1_000
 MAX_BATCH_INVESTORS = 20_000
@@ -30,32 +28,26 @@ class Scorer:
         return self._versions.named(page.version) if page.version else self._versions.current()
 
     def Recommend(self, request: pb.RecommendRequest) -> pb.RecommendResponse:
-        return pb.RecommendResponse.FromString(self.SerializedRecommend(request))
+        page, response = page_of(request, 10), pb.RecommendResponse()
+        _answer(response, self._served(page), request, page)
+        return response
 
     def BatchRecommend(self, batch: pb.BatchRecommendRequest) -> pb.BatchRecommendResponse:
-        return pb.BatchRecommendResponse.FromString(self.SerializedBatchRecommend(batch))
-
-    def SerializedRecommend(self, request: pb.RecommendRequest) -> bytes:
-        page = page_of(request, 10)
-        return _answer(self._served(page), request, page, None)
-
-    def SerializedBatchRecommend(self, batch: pb.BatchRecommendRequest) -> bytes:
         requests = limited(batch.requests[:], "requests", MAX_BATCH)
         wanted = sum(request.page_size or 10 for request in requests)
         explained = any(request.explain for request in requests)
         if wanted > (limit := MAX_EXPLAINED_INVESTORS if explained else MAX_BATCH_INVESTORS):
             raise BadInput(f"the batch asks for {wanted:,} investors, and the limit is {limit:,}")
-        served, answers = self._versions.current(), []
+        served, answers = self._versions.current(), pb.BatchRecommendResponse()
         suggester = served.suggester()
         for number, request in enumerate(requests):
             try:
                 if request.page_token:
                     raise BadInput("a batch gives first pages only; send page tokens to Recommend")
-                page = page_of(request, 10)
-                answers.append(wire.in_batch(_answer(served, request, page, suggester)))
+                _answer(answers.responses.add(), served, request, page_of(request, 10), suggester)
             except (BadInput, NotFound, Refused) as error:
                 raise type(error)(f"requests[{number}]: {error}") from None
-        return b"".join(answers)
+        return answers
 
     def RankInvestors(self, request: pb.RankInvestorsRequest) -> pb.RankInvestorsResponse:
         queries = limited(request.queries, "queries", MAX_BATCH)
@@ -98,37 +90,27 @@ class Scorer:
         page = page_of(request, 100)
         served = self._served(page)
         investor = served.suggester().investor_named(request.name)
-        profile, names = served.profiles.of(investor), served.events.investors
-        deals, end = profile.record.deals, page.offset + page.size
-        return pb.GetInvestorResponse(
-            name=names[investor],
-            id=names.ids[investor],
-            facts=profile.facts,
-            co_investors=[
-                pb.CoInvestor(name=names[other], id=names.ids[other], rounds=rounds)
-                for other, rounds in profile.record.co_investors(CO_INVESTORS)
-            ],
-            portfolio=[deal_in_full(served.portfolios, deal) for deal in deals[page.offset : end]],
-            next_page_token=page.next_token(served.version, len(deals) > end),
-            index_version=served.version,
-        )
+        end = page.offset + page.size
+        response = describe_investor(served, investor, slice(page.offset, end))
+        response.next_page_token = page.next_token(served.version, response.facts.deals > end)
+        response.index_version = served.version
+        return response
 
     def GetIndex(self, request: pb.GetIndexRequest) -> pb.GetIndexResponse:
         return describe_index(self._versions.current())
 
 
 def _answer(
-    served: Served, request: pb.RecommendRequest, page: Page, suggester: Suggester | None
-) -> bytes:
-    """The response to one request. A batch shares a suggester, and so its budget."""
-    question = question_of(request)
-    shortlist = recommend(served, question, page.offset, page.offset + page.size)
-    token = page.next_token(served.version, shortlist.more)
-    response = responses.serialized(served, shortlist, question.explain, token)
-    if not shortlist.query.unknown:
-        return response
-    ignored = responses.unknown_names(
-        served.events, shortlist.query.unknown, suggester or served.suggester()
+    response: pb.RecommendResponse,
+    served: Served,
+    request: pb.RecommendRequest,
+    page: Page,
+    suggester: Suggester | None = None,
+) -> None:
+    answer = recommend(
+        served, question_of(request), page.offset, page.offset + page.size, suggester
     )
-    metrics.UNKNOWN_TAGS.inc(len(ignored.unknown_tags))
-    return ignored.SerializeToString() + response
+    fill_ranking(response, served, answer)
+    response.next_page_token = page.next_token(served.version, answer.more)
+    if answer.unknown_names:
+        metrics.UNKNOWN_TAGS.inc(len(response.unknown_tags))

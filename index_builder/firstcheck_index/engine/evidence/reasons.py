@@ -1,61 +1,18 @@
-"""Why an investor is on a list, in sentences that are written from its real counts."""
+"""Which of an investor's evidence is given as its reasons, and in what order."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from firstcheck_index.data.days import UNDATED, to_date
 from firstcheck_index.data.events import Events
-from firstcheck_index.engine.evidence.records import Record
-from firstcheck_index.models.layout import COMMITTED, PRIOR, RowKey, Terms
+from firstcheck_index.engine.evidence.sentences import Evidence
+from firstcheck_index.models.layout import RowKey
 from firstcheck_index.queries.startup import Query
-from firstcheck_index.wording import counted, listed
+from firstcheck_index.wording import listed
 
 _MOST_SECTORS = 3
 _NEARLY_ALL = 0.7
 """A value with this share of all deals, such as the home country or currency, is no reason."""
 _DECISIVE = 0.25
 """In log odds. A smaller part of a score is not why an investor is on the list."""
-
-
-class Evidence(NamedTuple):
-    """An investor's deals for one term."""
-
-    deals: int
-    sentence: str
-
-
-def evidence_of(events: Events, record: Record, key: RowKey) -> Evidence:
-    kind, position = key
-    if kind == PRIOR:
-        return Evidence(len(record.deals), "")
-    if kind == COMMITTED:
-        return _with_partner(events, record, position)
-    data, tally = events.attributes[kind], record.tally(kind, position)
-    value = data.attribute.display(data.values[position])
-    if kind == events.sector:
-        companies = counted(tally.companies, f"{value} company", f"{value} companies")
-        if tally.last_day != UNDATED:
-            latest = ", the latest" if tally.companies > 1 else ","
-            companies += f"{latest} in {to_date(tally.last_day).year}"
-        return Evidence(tally.deals, companies)
-    phrase = data.attribute.phrase.format(s="s" * (tally.deals != 1), name=kind, value=value)
-    if tally.deals:
-        return Evidence(tally.deals, f"{tally.deals:,} {phrase}")
-    known, what = record.known(kind), data.attribute.source or kind
-    if not known:
-        return Evidence(0, f"The data gives no {what} for its deals")
-    return Evidence(
-        0, f"No {phrase}" + f", where the {what} is known" * (known < len(record.deals))
-    )
-
-
-def _with_partner(events: Events, record: Record, partner: int) -> Evidence:
-    rounds, companies = record.shared_with(partner)
-    who = f"{events.investors[partner]}, who has said yes"
-    names = listed([events.companies[company] for company in dict.fromkeys(rounds or companies)])
-    if rounds:
-        return Evidence(len(rounds), f"{counted(len(rounds), 'round')} with {who}: {names}")
-    return Evidence(0, f"Backed {names} in another round than {who}" if companies else "")
 
 
 def _tells(events: Events, key: RowKey, is_wider: bool) -> bool:
@@ -66,60 +23,69 @@ def _tells(events: Events, key: RowKey, is_wider: bool) -> bool:
 
 
 class Reasons:
-    """Chooses among an investor's evidence for one query's terms."""
+    """For one query. A term is known by its place among `keys`."""
 
-    def __init__(self, events: Events, query: Query, terms: Terms, blended: bool) -> None:
-        keys, weights = terms
-        groups: dict[str, list[int]] = {}
-        # Of an attribute's terms, the heaviest speaks for it; of a place's, the narrowest.
-        for at in sorted(range(len(keys)), key=lambda at: (-weights[at], -keys[at][1])):
-            kind = keys[at][0]
-            if kind in (events.sector, COMMITTED) or (
-                kind != PRIOR and _tells(events, keys[at], kind in groups)
-            ):
-                groups.setdefault(kind, []).append(at)
-        self._partners = groups.pop(COMMITTED, [])
-        self._sectors = groups.pop(events.sector, [])
-        self._others = sorted(groups.values(), key=min)
+    def __init__(
+        self,
+        events: Events,
+        query: Query,
+        keys: Sequence[RowKey],
+        weights: Sequence[float],
+        blended: bool,
+    ) -> None:
         self._blended = blended
-        values = events.attributes[events.sector].values
-        self._names = {at: values[keys[at][1]] for at in self._sectors}
-        self._given = [at for at in self._sectors if keys[at][1] not in query.inferred]
+        self._first: list[int] = []
+        """The terms of no attribute, such as a committed investor."""
+        self._sectors: dict[int, str] = {}
+        others: dict[str, list[int]] = {}
+        # Of an attribute's terms, the heaviest speaks for it; of a place's, the narrowest.
+        for term in sorted(range(len(keys)), key=lambda term: (-weights[term], -keys[term][1])):
+            kind, position = keys[term]
+            if kind not in events.attributes:
+                self._first.append(term)
+            elif kind == events.sector:
+                self._sectors[term] = events.attributes[kind].values[position]
+            elif _tells(events, keys[term], kind in others):
+                others.setdefault(kind, []).append(term)
+        self._others = sorted(others.values(), key=min)
+        self._given = [term for term in self._sectors if keys[term][1] not in query.inferred]
 
-    def of(
-        self, deals: Sequence[int], sentences: Sequence[str], parts: Sequence[float]
-    ) -> list[int | str]:
-        """An investor's reasons, given its evidence and its part of the score for each term.
+    def of(self, evidence: Sequence[Evidence], parts: Sequence[float]) -> list[str]:
+        """An investor's reasons, given its evidence and its part of the score for each term."""
+        deals, sentences = zip(*evidence, strict=True)
+        has_deals, sentence = deals.__getitem__, sentences.__getitem__
+        first = list(filter(sentence, self._first))
+        others = [next(filter(has_deals, terms), terms[0]) for terms in self._others]
+        sectors = sorted(filter(has_deals, self._sectors), key=has_deals, reverse=True)
+        if self._sectors and not sectors:
+            return self._without_sector([*first, *others], evidence, parts)
 
-        Each is a term, which stands for its sentence, or else a sentence on missing sectors.
-        """
-        partners = list(filter(sentences.__getitem__, self._partners))
-        sectors = list(filter(deals.__getitem__, self._sectors))
-        if len(sectors) > 1:
-            sectors.sort(key=deals.__getitem__, reverse=True)
-        others = []
-        for group in self._others:
-            at = group[0]
-            others.append(at if deals[at] else next(filter(deals.__getitem__, group), at))
-        if sectors or not self._sectors:
-            # Every tag that the founder gave is answered, and the pitch's fill what room is left.
-            inferred = [at for at in sectors if at not in self._given]
-            room = max(_MOST_SECTORS - len(sectors) + len(inferred), 0)
-            shown = [at for at in sectors if at not in inferred[room:]]
-            missing = [at for at in self._given if not deals[at]]
-            return [*partners, *shown, *([self._none_in(missing)] if missing else ()), *others]
+        # Every tag that the founder gave is answered, and the pitch's fill what room is left.
+        if len(sectors) > _MOST_SECTORS:
+            inferred = [term for term in sectors if term not in self._given]
+            room = max(_MOST_SECTORS - (len(sectors) - len(inferred)), 0)
+            sectors = [term for term in sectors if term not in inferred[room:]]
+        reasons = [*map(sentence, first + sectors)]
+        if missing := [term for term in self._given if not deals[term]]:
+            reasons.append(self._none_in(missing))
+        return [*reasons, *map(sentence, others)]
 
-        shown, lack = [*partners, *others], self._none_in(self._sectors)
+    def _without_sector(
+        self, terms: list[int], evidence: Sequence[Evidence], parts: Sequence[float]
+    ) -> list[str]:
+        """The first reason says why an investor with no deal in the sector is listed at all."""
+        lack = self._none_in([*self._sectors])
         if len(self._sectors) > _MOST_SECTORS:
             lack = f"No deals in any of these {len(self._sectors)} sectors"
         if self._blended:
-            best = max(filter(deals.__getitem__, shown), key=parts.__getitem__, default=None)
+            backed = [term for term in terms if evidence[term].deals]
+            best = max(backed, key=parts.__getitem__, default=None)
             if best is None or parts[best] < _DECISIVE:
                 lack += "; here because of its overall activity"
             else:
-                lack += f"; here because of its {sentences[best]}"
-                shown.remove(best)
-        return [lack, *shown]
+                lack += f"; here because of its {evidence[best].sentence}"
+                terms.remove(best)
+        return [lack, *(evidence[term].sentence for term in terms)]
 
     def _none_in(self, sectors: Sequence[int]) -> str:
-        return f"No {listed([self._names[at] for at in sectors], 'or', len(sectors))} deals"
+        return f"No {listed([self._sectors[term] for term in sectors], 'or', len(sectors))} deals"

@@ -1,34 +1,36 @@
 """A fact about investors that has few values, such as their type."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from firstcheck_index.arrays import Ints, Mask
+from firstcheck_index.data.facts import Fact
 from firstcheck_index.errors import BadInput
 from firstcheck_index.queries.startup import Unknown
 from firstcheck_index.vocabulary import Vocabulary
 
 
 class Category:
-    def __init__(self, texts: Sequence[Sequence[str]], spell: Callable[[str], str]) -> None:
-        """`texts` has each investor's. `spell` gives another way to look a query's text up."""
+    def __init__(self, fact: Fact, texts: Sequence[str]) -> None:
+        """`texts` has each investor's."""
+        self._role, self._clean = fact.role, fact.clean
         holders = defaultdict(list)
         for investor, own in enumerate(texts):
-            for text in own:
+            for text in fact.values_in(own):
                 holders[text].append(investor)
         self.values = Vocabulary(sorted(holders, key=lambda text: (-len(holders[text]), text)))
         """Commonest first."""
         self._holders = [np.array(holders[text]) for text in self.values.names]
         self.sizes: Ints = np.array([*map(len, self._holders)], int)
         self.is_unknown: Mask = np.array([not own for own in texts], bool)
-        self._spell = spell
 
-    def positions(self, kind: str, texts: Sequence[str], unknown: list[Unknown]) -> tuple[int, ...]:
-        """The values that some texts name. It is an error if they name none."""
+    def positions(self, texts: Sequence[str], unknown: list[Unknown]) -> tuple[int, ...]:
+        """The values that some texts name, perhaps in the plural. It is an error if none do."""
+        kind, matches = self._role, self.values.matches
         found = {
-            text: self.values.matches(text) or self.values.matches(self._spell(text))
+            text: matches(text) or matches(self._clean(text)) or matches(text.removesuffix("s"))
             for text in texts
         }
         if not any(found.values()):

@@ -5,9 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from firstcheck_index.arrays import Ints, Sparse, counts, row_of
-from firstcheck_index.attributes.places.gazetteer import country_named, name_of
 from firstcheck_index.data.events import Events
-from firstcheck_index.data.facts import types_in
+from firstcheck_index.data.facts import ACTIVE, FILTERED
 from firstcheck_index.engine.lookups.categories import Category
 
 
@@ -18,7 +17,6 @@ class Portfolios:
         self.rounds_led = np.bincount(events.investor[events.led], minlength=len(self.deals))
         self.names_lead = (np.bincount(events.round, events.led) > 0)[events.round]
         """Whether each event's round is known to have a lead."""
-        self.has_leads = bool(events.led.any())
         self._ends = self.deals.cumsum()
         self._by_investor = events.investor_event().indices
         self.last_day = events.day[self._by_investor[self._ends - 1]]
@@ -27,11 +25,8 @@ class Portfolios:
         )
         self.tag_sizes = np.bincount(events.company_tag.indices, minlength=len(events.tags))
         facts = events.investors.facts
-        self.types = Category([types_in(text) for text in facts.get("type", ())], _singular)
-        self.countries = Category(
-            [[text] if text else [] for text in facts.get("country", ())], _country
-        )
-        self.inactive = np.flatnonzero(np.array(facts.get("active", ()), object) == "no")
+        self.categories = {fact.role: Category(fact, facts.get(fact.name, ())) for fact in FILTERED}
+        self.inactive = np.flatnonzero(np.array(facts.get(ACTIVE.name, ()), object) == "no")
 
     def complete(self) -> None:
         """Build now what only some questions need."""
@@ -54,11 +49,3 @@ class Portfolios:
     def _sector_backers(self) -> Sparse:
         sector_company: Sparse = self.events.company_sector.T.tocsr()
         return sector_company @ self._backers
-
-
-def _singular(text: str) -> str:
-    return text.removesuffix("s")
-
-
-def _country(text: str) -> str:
-    return name_of(code) if (code := country_named(text)) else text

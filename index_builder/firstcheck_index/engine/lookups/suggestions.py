@@ -1,7 +1,9 @@
 """What a caller may have meant by a name that is unknown, or that several have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from firstcheck_index.attributes.definitions import PITCH
 from firstcheck_index.data.events import Events
 from firstcheck_index.engine.lookups.search import Search
 from firstcheck_index.errors import BadInput, NotFound
@@ -13,6 +15,16 @@ _COMPARISONS = 3_000_000
 """How many known names one call may search for suggestions: a fraction of a second's work."""
 
 
+class UnknownName(NamedTuple):
+    """An `Unknown`, as an answer gives it."""
+
+    kind: str
+    name: str
+    suggestions: Sequence[str]
+    ambiguous: bool
+    candidate_ids: Sequence[str]
+
+
 class Suggester:
     """Near matches for one call. Once its budget is spent, names go without."""
 
@@ -21,6 +33,12 @@ class Suggester:
         self._searches = searches
         self._found: dict[tuple[str, str], list[str]] = {}
         self._budget = _COMPARISONS
+
+    def described(self, unknown: Unknown) -> UnknownName:
+        among, candidates = self._events.entities.get(unknown.kind), unknown.candidates
+        ids = [among.ids[at] for at in candidates[:MAX_CANDIDATES]] if among else []
+        suggestions = [] if unknown.kind == PITCH.name else self.suggest(unknown)
+        return UnknownName(unknown.kind, unknown.text, suggestions, bool(candidates), ids)
 
     def suggest(self, unknown: Unknown) -> list[str]:
         kind, text = unknown.kind, unknown.text[:MAX_TEXT]

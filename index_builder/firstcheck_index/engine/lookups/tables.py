@@ -45,15 +45,13 @@ class Lookups:
 
     def _new_search(self, kind: str) -> Search:
         events, portfolios = self.index.events, self.portfolios
+        if category := portfolios.categories.get(kind):
+            return Search(category.values, category.sizes)
         match kind:
             case "investor":
                 return Search(events.investors, portfolios.deals)
             case "company":
                 return Search(events.companies, np.bincount(events.company))
-            case "investor_type":
-                return Search(portfolios.types.values, portfolios.types.sizes)
-            case "investor_country":
-                return Search(portfolios.countries.values, portfolios.countries.sizes)
             case "attribute":
                 return Search(Vocabulary(list(events.readers)), np.ones(len(events.readers), int))
             case TAG.name:

@@ -2,11 +2,10 @@
 
 import threading
 from collections import deque
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from firstcheck_index.engine.scores.top import Row
-from firstcheck_services import metrics
 
 DEFAULT_CACHE_BYTES = 1400 << 20
 type CachedRows = dict[Any, Row]
@@ -14,10 +13,18 @@ type CachedRows = dict[Any, Row]
 
 
 class RowCache:
-    """When full, it drops the rows that calls asked for, oldest first."""
+    """When full, it drops the rows that calls asked for, oldest first.
 
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
+    `resized` is told its new size in bytes, and `missed` how many rows a call had to wait for.
+    """
+
+    def __init__(
+        self,
+        capacity: int,
+        resized: Callable[[int], object] = int,
+        missed: Callable[[int], object] = int,
+    ) -> None:
+        self.capacity, self._resized, self.missed = capacity, resized, missed
         self.used = 0
         self._droppable: deque[tuple[CachedRows, Hashable]] = deque()
         self._lock = threading.Lock()
@@ -33,7 +40,7 @@ class RowCache:
             while self.used > self.capacity and self._droppable:
                 owner, dropped = self._droppable.popleft()
                 self.used -= owner.pop(dropped).bytes
-            metrics.CACHE_BYTES.set(self.used)
+            self._resized(self.used)
 
     def release(self, rows: CachedRows) -> None:
         """Take all of an owner's rows away."""
@@ -41,4 +48,4 @@ class RowCache:
             self._droppable = deque(entry for entry in self._droppable if entry[0] is not rows)
             self.used -= sum(row.bytes for row in rows.values())
             rows.clear()
-            metrics.CACHE_BYTES.set(self.used)
+            self._resized(self.used)

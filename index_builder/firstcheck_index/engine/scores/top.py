@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from firstcheck_index.arrays import Floats, Ints, Mask
-from firstcheck_index.models.layout import Values, add
+from firstcheck_index.models.layout import Values
 
 WHOLE = 16_384
 """Up to this many investors, adding whole rows is faster than pruning."""
@@ -74,6 +74,32 @@ def filter_row(allowed: Mask) -> Row:
 def only_row(size: int, allowed: Ints) -> Row:
     """The same row as `filter_row`, from the positions of the few who are allowed."""
     return scatter(size, allowed, np.zeros(len(allowed), np.float32), -inf)
+
+
+def add(rows: Sequence[Values], weights: Sequence[float]) -> Floats:
+    """The sum of rows with positive weights, in stored units.
+
+    The running total is rescaled wherever the weight changes, which needs no second array. Every
+    step is element by element and never decreases with its inputs. So the same steps on a slice of
+    the rows give exactly that slice of the sum, and on upper bounds give an upper bound.
+
+    >>> add([np.array([2, 4]), np.array([6, 0]), np.array([1, 1])], [0.5, 0.5, 2]).tolist()
+    [6.0, 4.0]
+    """
+    total: Floats
+    if len(rows) > 1 and weights[0] == weights[1]:
+        total, first = np.add(rows[0], rows[1], dtype=np.float32), 2
+    else:
+        total, first = rows[0].astype(np.float32), 1
+    scale = weights[0]
+    for at in range(first, len(rows)):
+        if weights[at] != scale:
+            total *= scale / weights[at]
+            scale = weights[at]
+        total += rows[at]
+    if scale != 1:
+        total *= scale
+    return total
 
 
 def best(scores: Floats, count: int) -> Ints:

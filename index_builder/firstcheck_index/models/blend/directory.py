@@ -4,7 +4,7 @@ import numpy as np
 
 from firstcheck_index.arrays import Floats, Ints, Sparse, counts
 from firstcheck_index.data.events import Events
-from firstcheck_index.data.facts import TYPES_APART
+from firstcheck_index.data.facts import APART
 from firstcheck_index.models.blend.signals import Columns
 
 TYPE_LIFT, BASED_HERE = "lift of its type", "based here"
@@ -23,7 +23,7 @@ class Directory:
         """`deals` is value by investor."""
         self._names = directory_signals(events, attribute)
         if TYPE_LIFT in self._names:
-            main = [text.partition(TYPES_APART)[0] for text in events.investors.facts["type"]]
+            main = [text.partition(APART)[0] for text in events.investors.facts["type"]]
             types, self._type = np.unique(main, return_inverse=True)
             shape = (len(self._type), len(types))
             by_type = (deals @ counts(np.arange(shape[0]), self._type, shape)).toarray()

@@ -5,16 +5,12 @@ from dataclasses import replace
 
 from firstcheck_index.attributes.columns import Role
 from firstcheck_index.attributes.definitions import BUILT_IN
+from firstcheck_index.data.facts import FACTS
 
 # As a directory has them. In a funding file, each header starts with "investor".
 _FACT_HEADERS = {
-    "investor_type": "type|类型 > kind|category|class",
-    "investor_country": "country|country code|国家",
-    "investor_city": "city|town|城市",
+    **{fact.role: fact.headers for fact in FACTS.values()},
     "investor_location": "location|hq|headquarters|origin|所在地 > based in|geography|address",
-    "investor_website": "website|web site|website url|homepage|homepage url|官网|网址"
-    " > domain|web > url",
-    "investor_active": "active|is active|still active > status|operating status|状态",
     "investor_inactive": "inactive|is inactive|defunct|is defunct",
 }
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from firstcheck_index.attributes.definitions import REGION, attribute_named
 from firstcheck_index.data.aliases import Aliases
-from firstcheck_index.data.facts import FACTS
+from firstcheck_index.data.facts import CITY
 from firstcheck_index.reading.identity.alias_file import Entry
 from firstcheck_index.reading.identity.ids import folded
 from firstcheck_index.vocabulary import name_key, plain_key
@@ -25,7 +25,7 @@ class Merger:
         """The rows with names for aliases, in those columns of a clean frame that they have."""
         for kind in self.aliases.names:
             column = kind if kind in _ENTITIES else attribute_named(kind).role
-            for name in {*rows.columns} & {column, FACTS["city"] if kind == REGION.name else ""}:
+            for name in {*rows.columns} & {column, CITY.column if kind == REGION.name else ""}:
                 renames = self._renames(kind, rows[name])
                 if kind in _ENTITIES:
                     rows = _merged_entities(rows, kind, renames)

@@ -8,11 +8,12 @@ import polars as pl
 
 from firstcheck_index.data.entities import DERIVED, Entities
 from firstcheck_index.data.events import Events
-from firstcheck_index.data.facts import FACTS, facts_from
+from firstcheck_index.data.facts import FACTS
 from firstcheck_index.errors import BadInput
 from firstcheck_index.reading.columns.headers import RoleSet
 from firstcheck_index.reading.columns.roles import DIRECTORY_ROLES, FACT_ROLES, NEUTRAL_IN_DIRECTORY
 from firstcheck_index.reading.columns.table import Table, examples, open_table
+from firstcheck_index.reading.facts import facts_from
 from firstcheck_index.reading.files.sources import Source
 from firstcheck_index.reading.identity.ids import folded
 from firstcheck_index.reading.identity.merging import Merger
@@ -66,7 +67,11 @@ def _entries(table: Table, merger: Merger) -> pl.DataFrame:
     rows = pl.DataFrame({"investor": names, "id": ids, "written": names.fill_null(ids)})
     rows = rows.hstack(facts_of(table).get_columns())
     rows = rows.filter(~table.sheet.lines.is_in([*table.sheet.broken])).drop_nulls("written")
-    said = [column for column in ("id", *FACTS.values()) if column in rows.columns]
+    said = [
+        column
+        for column in ("id", *(fact.column for fact in FACTS.values()))
+        if column in rows.columns
+    ]
     agree = pl.all_horizontal(pl.col(said).drop_nulls().n_unique().over("key") <= 1)
     rows = rows.with_columns(key=folded("investor"))
     rows = rows.with_columns(investor=pl.when(agree).then("investor"))

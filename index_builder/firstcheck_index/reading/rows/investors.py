@@ -9,17 +9,15 @@ from firstcheck_index.attributes.definitions import REGION
 from firstcheck_index.attributes.places.gazetteer import (
     KNOWN_BY_CODE,
     country_named,
-    country_of,
     name_of,
     state_named,
 )
 from firstcheck_index.attributes.places.spelling import TOO_WIDE, parts_of, read_places
-from firstcheck_index.data.facts import FACTS, TYPES_APART
+from firstcheck_index.data.facts import ACTIVE, CITY, COUNTRY, FACTS, Fact
 from firstcheck_index.reading.cells import contents
 from firstcheck_index.reading.columns.table import Table, clean_values
 from firstcheck_index.reading.files.sheets import ITEM_END
 
-_ONE_TYPE = r"[\w(][^,;|/，、\]\"]*"
 _ACTIVE = r"active(ly .*)?|operating|open|investing|live|deploying|活跃|运营中"
 _INACTIVE = (
     r"in-?active|(not|no longer) (active|investing|making .*)|closed|defunct|dormant|dead|dissolved"
@@ -30,28 +28,24 @@ _INACTIVE = (
 
 def facts_of(table: Table) -> pl.DataFrame:
     """A column for each of the `FACTS` that the table has for some row."""
+    facts = {name: _texts(table, fact) for name, fact in FACTS.items()}
     city, country = _located(table.values("investor_location", "label"))
     table.noting("investor_location", city.fill_null(country))
-    written = table.values("investor_country", "label")
-    names = {
-        text: name_of(code) for text in written.drop_nulls().unique() if (code := country_of(text))
-    }
-    countries = written.replace_strict(names, default=None, return_dtype=pl.String)
-    cities = table.values("investor_city", "label")
-    no_cities = [text for text in cities.drop_nulls().unique() if country_named(text)]
-    listed = table.raw("investor_type")[0].str.replace_all(
-        rf"\([^()]*,[^()]*\)|[\n{ITEM_END}]", ","
+    facts[CITY.name] = facts[CITY.name].fill_null(city)
+    facts[COUNTRY.name] = facts[COUNTRY.name].fill_null(country)
+    facts[ACTIVE.name] = _active(table).replace_strict({True: "yes", False: "no"}, default=None)
+    return pl.DataFrame({FACTS[name].column: own for name, own in facts.items() if own.count()})
+
+
+def _texts(table: Table, fact: Fact) -> pl.Series:
+    cells = table.raw(fact.role)[0]
+    if fact.many:
+        cells = cells.str.replace_all(f"[\n{ITEM_END}]", ",")
+    cells = clean_values(cells, "text" if fact.many else "label")
+    texts = {cell: fact.read(cell) or None for cell in cells.drop_nulls().unique()}
+    return table.noting(
+        fact.role, cells.replace_strict(texts, default=None, return_dtype=pl.String)
     )
-    types = table.noting("investor_type", clean_values(listed, "text")).str.extract_all(_ONE_TYPE)
-    types = types.list.eval(pl.element().str.strip_chars(" '")).list.join(TYPES_APART)
-    facts = {
-        "type": types.replace("", None),
-        "country": table.noting("investor_country", countries).fill_null(country),
-        "city": cities.set(cities.is_in(no_cities).fill_null(False), None).fill_null(city),
-        "website": table.values("investor_website"),
-        "active": _active(table).replace_strict({True: "yes", False: "no"}, default=None),
-    }
-    return pl.DataFrame({FACTS[fact]: texts for fact, texts in facts.items() if texts.count()})
 
 
 def _active(table: Table) -> pl.Series:
