@@ -40,7 +40,9 @@ def outcomes(split: Split, room: int, number_type: str) -> Floats:
 
 def main(tables: list[Path]) -> None:
     rolling = EvaluateRequest(rolling=SPLITS)
-    splits = [it for table in tables for it in splits_of(read_events([table]).events, rolling)]
+    splits = [
+        split for table in tables for split in splits_of(read_events([table]).events, rolling)
+    ]
     pairs = {
         name: np.concatenate([outcomes(split, *setting) for split in splits])
         for name, setting in SETTINGS.items()

@@ -26,10 +26,12 @@ def print_evaluation(evaluation: Evaluation) -> None:
         _print_split(split)
     overall, first = evaluation.overall, evaluation.splits[0].models[0].model
     if len(evaluation.splits) > 1:
-        _print_headlines("Over all splits", {it.name: it.intervals for it in overall.models})
-    gaps = {it.baseline: it.intervals for it in overall.differences}
+        _print_headlines(
+            "Over all splits", {model.name: model.intervals for model in overall.models}
+        )
+    gaps = {model.baseline: model.intervals for model in overall.differences}
     _print_headlines(f"{overall.models[0].name} minus", gaps, "+")
-    gains = {it.name: it.intervals for it in overall.attribute_gains}
+    gains = {attribute.name: attribute.intervals for attribute in overall.attribute_gains}
     _print_headlines(f"Added to {first} by", gains, "+")
     say()
     say("Recall@10 is the share of the real investors who are in the top ten: higher is better.")

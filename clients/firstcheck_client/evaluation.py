@@ -53,7 +53,9 @@ class Evaluation:
         return frame_of(columns, self._frames)
 
     def _table(self) -> list[list[str]]:
-        rows = [[it.name, *headline_texts(it.intervals)] for it in self.message.overall.models]
+        rows = [
+            [model.name, *headline_texts(model.intervals)] for model in self.message.overall.models
+        ]
         return [["Model", *HEADLINES.values()], *rows]
 
     def __repr__(self) -> str:
@@ -95,7 +97,8 @@ def range_text(measure: str, found: pb.Interval, sign: str = "") -> str:
 
 def headline_texts(intervals: Mapping[str, pb.Interval], sign: str = "") -> list[str]:
     """Each of the `HEADLINES`, with its interval."""
+    found = {name: intervals[name] for name in HEADLINES}
     return [
-        f"{figure_text(it, intervals[it].value, sign)} ({range_text(it, intervals[it], sign)})"
-        for it in HEADLINES
+        f"{figure_text(name, own.value, sign)} ({range_text(name, own, sign)})"
+        for name, own in found.items()
     ]

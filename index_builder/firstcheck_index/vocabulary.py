@@ -81,7 +81,7 @@ class Vocabulary:
 
     @cached_property
     def _by_plain_key(self) -> dict[str, tuple[int, ...]]:
-        forms = ((at, it) for at, name in enumerate(self.names) for it in short_forms(name))
+        forms = ((at, form) for at, name in enumerate(self.names) for form in short_forms(name))
         short = _positions((at, plain_key(form)) for at, form in forms)
         return short | _positions(enumerate(map(plain_key, self.names)))
 

@@ -80,7 +80,10 @@ class LocalClient(Methods):
         """
         if not isinstance(own_models, Mapping | None):
             raise TypeError('own_models takes a dict, such as {"mine": train}')
-        own = {it: partial(self._own_scores, it, train) for it, train in (own_models or {}).items()}
+        own = {
+            name: partial(self._own_scores, name, train)
+            for name, train in (own_models or {}).items()
+        }
         request = evaluate_request(fields)
         try:
             found = study(self.reading.events, self._origin, request, self._progress, own)

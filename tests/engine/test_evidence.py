@@ -217,7 +217,7 @@ def test_many_sectors_and_a_list_typed_as_one_tag_get_plain_words():
     tags = ["drones", "farms", "robots", "seeds"]
     rows = [
         ("Grower", "Field Co", "|".join(tags), "2024-01-01"),
-        ("Lender", "Pay Co", "loans", "2024-01-01"),
+        ("CopyServer", "Pay Co", "loans", "2024-01-01"),
     ]
     client = LocalClient(frame_of(rows), models=["tag-voting"])
     lender = client.recommend(tags=tags, explain=True).investors[1]

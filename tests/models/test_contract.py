@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from firstcheck_index.data.packing import checksum
 from firstcheck_index.engine.ranking import scores_of
 from firstcheck_index.errors import BadInput, Refused
-from firstcheck_index.models.fitted import Rows
+from firstcheck_index.models.fitted import Fitted
 from firstcheck_index.models.registry import SERVED_NAMES, Model, parse_model
 from firstcheck_index.models.trained import Trained
 from firstcheck_index.queries.split import cutoff_day, split_at
@@ -108,7 +108,7 @@ def test_all_zero_rows_are_refused(events, name):
 
 
 def test_values_that_are_not_finite_are_refused(events):
-    trained = Trained(Model("broken", lambda _: Rows(np.array([np.nan]))), events)
+    trained = Trained(Model("broken", lambda _: Fitted(np.array([np.nan]))), events)
     with pytest.raises(Refused, match="not finite"):
         trained.fetch([("prior", 0)])
 

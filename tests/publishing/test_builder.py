@@ -17,7 +17,7 @@ from firstcheck_index.models.registry import parse_model, parse_models
 from firstcheck_index.models.trained import Trained
 from firstcheck_index.publishing import drafting
 from firstcheck_index.publishing.builder import Job, build
-from firstcheck_index.publishing.recovery import Keeper
+from firstcheck_index.publishing.recovery import Recovery
 from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.store import admin, catalog
 from firstcheck_index.store.store import Store
@@ -131,24 +131,24 @@ def test_ordinary_changes_to_a_column_are_published(store, market, tmp_path):
 
 def test_the_guards_use_what_is_remembered(store, fake, deals, market, tmp_path):
     build(store, job(deals))
-    keeper = Keeper(store)
-    assert not keeper.check()
+    recovery = Recovery(store)
+    assert not recovery.check()
     fake.flushall()
     for export in (market.head(1000), market.drop("stage")):
         with pytest.raises(Refused, match="--force"):
-            build(store, job(write_csv(export, tmp_path / "x.csv")), remembered=keeper.baseline)
-    assert build(store, job(deals), remembered=keeper.baseline).outcome == "published"
+            build(store, job(write_csv(export, tmp_path / "x.csv")), remembered=recovery.last)
+    assert build(store, job(deals), remembered=recovery.last).outcome == "published"
 
 
 def test_a_restored_index_settles_on_a_redis_whose_clock_is_behind(store, fake, deals, monkeypatch):
     build(store, job(deals, "probs-cit:reach=2", "popularity"))
-    keeper = Keeper(store)
-    keeper.check()
+    recovery = Recovery(store)
+    recovery.check()
     fake.flushall()
     monkeypatch.setattr(store, "now", lambda: time.time() - 3600)
-    assert "lost the catalog" in keeper.check()
-    restored = keeper.restore(keep=3)
-    assert not keeper.check() and keeper.baseline.entry == restored
+    assert "lost the catalog" in recovery.check()
+    restored = recovery.restore(keep=3)
+    assert not recovery.check() and recovery.last.entry == restored
     assert build(store, job(deals, "probs-cit:reach=2", "popularity")).outcome == "unchanged"
 
 
@@ -156,11 +156,11 @@ def test_a_rollback_and_a_prune_are_no_loss(store, deals, older_deals, monkeypat
     monkeypatch.setattr(catalog, "GRACE", 0)
     good = build(store, job(older_deals)).served
     build(store, job(deals))
-    keeper = Keeper(store)
-    keeper.check()
+    recovery = Recovery(store)
+    recovery.check()
     admin.rollback(store)
     admin.prune(store, keep=1)
-    assert not keeper.check() and keeper.baseline.entry.version == good.version
+    assert not recovery.check() and recovery.last.entry.version == good.version
 
 
 def test_a_build_under_way_does_not_undo_a_rollback(store, deals, older_deals):

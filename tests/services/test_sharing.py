@@ -29,8 +29,7 @@ from firstcheck_index.synthetic.details import with_details
 from firstcheck_services.scorer import follower
 from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex
-from firstcheck_services.sharing import loader
-from firstcheck_services.sharing import mapped as parcels
+from firstcheck_services.sharing import loader, mapped
 from firstcheck_services.sharing.packed import PackedDict, PackedList
 from tests.harness import eventually, http, is_serving, publish, run, serves, write_csv
 
@@ -40,9 +39,9 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def through_a_file(*things):
     with tempfile.TemporaryFile() as file:
         for thing in things:
-            parcels.write_parcel(file, thing)
+            mapped.write_object(file, thing)
         file.flush()
-        return list(parcels.read_parcels(file.fileno()))
+        return list(mapped.map_objects(file.fileno()))
 
 
 @given(st.dictionaries(st.text(max_size=3), st.text() | st.tuples(st.integers())), st.text())
@@ -62,7 +61,7 @@ def test_arrays_are_views_of_the_file():
 
 
 def test_a_packed_version_gives_the_same_answers(redis, market, tmp_path, monkeypatch):
-    monkeypatch.setattr(parcels, "LONG", 30)
+    monkeypatch.setattr(mapped, "LONG", 30)
     store, path = Store.at(redis.url, None), write_csv(with_details(market), tmp_path / "all.csv")
     built = build(store, Job([path], ReadOptions(), parse_models(["blend", "probs-cit"])))
     index = StoredVersion(store, built.served).open()
@@ -150,7 +149,7 @@ def test_a_swap_that_gets_no_idle_time_is_loaded_all_the_same(redis, deals, monk
     monkeypatch.setattr(loader, "_patience", lambda entry: 0.01)
     entry = source.store().catalog().served_entry()
     copy = loader.Loader(source, 1 << 30)(entry, beside_calls=True)
-    lookups, *rows = parcels.read_parcels(copy.file.fileno())
+    lookups, *rows = mapped.map_objects(copy.file.fileno())
     assert copy.whole and lookups.index.version == entry.version and rows
 
 

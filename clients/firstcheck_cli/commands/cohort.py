@@ -47,7 +47,10 @@ def cohort(
     for text in read.notes:
         note(text)
     if as_json:
-        rows = [{"startup": name, "startup_id": own, **as_dict(it)} for name, own, it in answers]
+        rows = [
+            {"startup": name, "startup_id": own, **as_dict(response)}
+            for name, own, response in answers
+        ]
         print_json({"startups": rows})
         return
     sys.stdout.buffer.write(shortlists_csv(answers, with_parts=options.explain))

@@ -98,8 +98,8 @@ def _write_draft(events: Events, path: Path) -> None:
     from firstcheck_index.reading.identity.duplicates import Duplicate, likely_duplicates
 
     rows = [
-        it._replace(alias=guarded(it.alias), name=guarded(it.name))
-        for it in likely_duplicates(events)
+        duplicate._replace(alias=guarded(duplicate.alias), name=guarded(duplicate.name))
+        for duplicate in likely_duplicates(events)
     ]
     # Without a byte-order mark, Excel garbles accents and Chinese.
     with path.open("x", encoding="utf-8-sig", newline="") as file:

@@ -198,7 +198,9 @@ def investor(
     details = {
         **shortlist.fact_lines(facts),
         "usual": "\n".join("; ".join(names) for names in usual if names),
-        "with": "; ".join(f"{it.name} ({it.rounds})" for it in response.co_investors),
+        "with": "; ".join(
+            f"{partner.name} ({partner.rounds})" for partner in response.co_investors
+        ),
     }
     shortlist.print_details(details)
     say()

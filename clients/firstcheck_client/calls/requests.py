@@ -121,7 +121,9 @@ def _choice(field: Any, value: Any) -> int:
     def spelled(name: str) -> str:
         return name.lower().replace("_", "-").removeprefix(f"{field.name}-")
 
-    numbers: dict[str, int] = {spelled(it.name): it.number for it in field.enum_type.values}
+    numbers: dict[str, int] = {
+        spelled(member.name): member.number for member in field.enum_type.values
+    }
     if spelled(value) not in numbers:
         choices = ", ".join(name for name, number in numbers.items() if number)
         raise ValueError(f"{field.name} is one of {choices}, not {value[:40]!r}")

@@ -39,7 +39,7 @@ class Cohort:
     def __init__(
         self, source: Source, index: pb.GetIndexResponse, options: ReadOptions, shared: bool = False
     ) -> None:
-        own = [it.name for it in index.attributes if it.field == OWN_FIELD]
+        own = [attribute.name for attribute in index.attributes if attribute.field == OWN_FIELD]
         self.notes: list[str] = []
         members = read_cohort(source, options, own, shared, self.notes)
         unsupported = [name for name in FILTERS if name not in index.filters]

@@ -18,17 +18,19 @@ def score_text(response: RecommendResponse, score: float, sign: str = "") -> str
 def parts_text(response: RecommendResponse, investor: RankedInvestor) -> str:
     parts = zip(response.terms, investor.term_scores, strict=True)
     return "; ".join(
-        f"{it.name or it.kind} {score_text(response, part, '+')}" for it, part in parts
+        f"{term.name or term.kind} {score_text(response, part, '+')}" for term, part in parts
     )
 
 
 def similar_text(investor: RankedInvestor) -> str:
     deals = investor.similar_companies
-    return "; ".join(f"{it.company} ({it.date[:4]})" if it.date else it.company for it in deals)
+    return "; ".join(
+        f"{deal.company} ({deal.date[:4]})" if deal.date else deal.company for deal in deals
+    )
 
 
 def understood_text(response: RecommendResponse) -> str:
-    said = [f"{it.name} {it.value}" for it in response.understood]
+    said = [f"{entry.name} {entry.value}" for entry in response.understood]
     if response.inferred_tags:
         said.append(f"the pitch as {', '.join(response.inferred_tags)}")
     return "; ".join(said)
@@ -40,16 +42,18 @@ def _day(text: str) -> datetime | None:
 
 
 _ABOUT: dict[str, Callable[[RankedInvestor], object]] = {
-    "type": lambda it: ", ".join(it.facts.types),
-    "website": lambda it: it.facts.website,
-    "why": lambda it: "".join(f"{reason}. " for reason in it.reasons).strip(),
-    "warning": lambda it: it.warning,
-    "usual_round": lambda it: it.facts.usual_round_text,
-    "leads": lambda it: it.facts.leads_text,
-    "last_deal_date": lambda it: _day(it.facts.last_deal_date),
+    "type": lambda investor: ", ".join(investor.facts.types),
+    "website": lambda investor: investor.facts.website,
+    "why": lambda investor: "".join(f"{reason}. " for reason in investor.reasons).strip(),
+    "warning": lambda investor: investor.warning,
+    "usual_round": lambda investor: investor.facts.usual_round_text,
+    "leads": lambda investor: investor.facts.leads_text,
+    "last_deal_date": lambda investor: _day(investor.facts.last_deal_date),
     "similar_companies": similar_text,
-    "deals": lambda it: it.facts.deals,
-    "recent_deals": lambda it: it.facts.recent_deals if it.facts.last_deal_date else None,
+    "deals": lambda investor: investor.facts.deals,
+    "recent_deals": lambda investor: (
+        investor.facts.recent_deals if investor.facts.last_deal_date else None
+    ),
 }
 _IDS = ("startup_id", "investor_id")
 _COLUMNS = ("startup", "rank", "investor", "score", *_ABOUT, "understood", "notes", *_IDS)

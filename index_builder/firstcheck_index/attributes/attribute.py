@@ -100,7 +100,7 @@ class Attribute:
     """An attribute that this one stands in for, so that data with that one does without this."""
     has_rows: bool = True
     """Whether its values have rows. A pitch's words only lead to tags."""
-    half_trusted: int = 2
+    shrinkage: int = 2
     """A value with this many companies has its row halved, and one with fewer shrinks fast."""
     investor_facts: Sequence[str] = ()
     """The facts that, joined by commas, give an investor a text of its own."""

@@ -53,7 +53,7 @@ STAGE = Attribute(
     },
     read=stages.read_stages,
     of_round=True,
-    half_trusted=_FEW_ROUNDS,
+    shrinkage=_FEW_ROUNDS,
     finder=by_name(stages.canonical_stage),
     nearby=stages.nearby_stages,
     phrase="{value} round{s}",
@@ -120,7 +120,7 @@ AMOUNT = Attribute(
     read=read_amounts,
     by_country=True,
     of_round=True,
-    half_trusted=_FEW_ROUNDS,
+    shrinkage=_FEW_ROUNDS,
     expand=sizes.expand_sizes,
     covers=sizes.covering_sizes,
     finder=sizes.size_finder,
@@ -151,7 +151,9 @@ PITCH = Attribute(
             any_will_do=True,
         ),
     },
-    read=lambda columns: [it[: words.MAX_PITCH] for it in first_filled(columns, "description")],
+    read=lambda columns: [
+        table[: words.MAX_PITCH] for table in first_filled(columns, "description")
+    ],
     lasting=True,
     expand=words.expand_words,
     has_rows=False,

@@ -81,7 +81,7 @@ def read_stages(columns: Columns) -> list[str]:
     texts = []
     for cells in zip(*(column.cells for column in columns["stage"]), strict=True):
         stages = [canonical_stage(cell) for cell in cells if cell]
-        texts.append(next((it for it in stages if it in _DEFINITE), "".join(stages[:1])))
+        texts.append(next((stage for stage in stages if stage in _DEFINITE), "".join(stages[:1])))
     return texts
 
 

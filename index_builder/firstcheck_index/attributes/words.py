@@ -74,7 +74,13 @@ def expand_topics(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
         for stem, word in own[-1].items():
             forms[stem][word] += 1
     most = max(len(texts) / 2, 2)
-    sizes = Counter({stem: it.total() for stem, it in forms.items() if 1 < it.total() <= most})
+    sizes = Counter(
+        {
+            stem: spellings.total()
+            for stem, spellings in forms.items()
+            if 1 < spellings.total() <= most
+        }
+    )
     topics = sorted(stem for stem, _ in sizes.most_common(_TOPICS))
     _, weights = _numbered([set(stems) for stems in own], topics)
     return [forms[stem].most_common(1)[0][0] for stem in topics], weights
@@ -82,4 +88,4 @@ def expand_topics(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
 
 def _numbered(own: Sequence[set[str]], stems: list[str]) -> Expansion:
     positions = {stem: position for position, stem in enumerate(stems)}
-    return stems, [{positions[stem]: 1.0 for stem in it if stem in positions} for it in own]
+    return stems, [{positions[stem]: 1.0 for stem in stems if stem in positions} for stems in own]

@@ -90,7 +90,10 @@ class Events:
         """For each attribute that can be asked with, itself and those that it is the source of."""
         every = self.attributes.values()
         return {
-            name: [data, *(it for it in every if it.attribute.source == name and it.values)]
+            name: [
+                data,
+                *(table for table in every if table.attribute.source == name and table.values),
+            ]
             for name, data in self.attributes.items()
             if not data.attribute.source
         }

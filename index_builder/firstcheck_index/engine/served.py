@@ -14,7 +14,7 @@ from firstcheck_index.engine.lookups.tables import Lookups
 from firstcheck_index.engine.ranking import Ranker
 from firstcheck_index.engine.scores.cache import CachedRows, RowCache
 from firstcheck_index.engine.scores.top import Row, lay_out, scatter
-from firstcheck_index.engine.scores.warming import ModelRows
+from firstcheck_index.engine.scores.warming import LoadedRows
 from firstcheck_index.errors import NotFound
 from firstcheck_index.models.layout import Fetch, RowKey
 from firstcheck_index.models.registry import parse_model
@@ -84,7 +84,7 @@ class Served:
         self.default_model = next(iter(self.models.values()))
         self._cache = cache
 
-    def keep(self, loaded: ModelRows) -> None:
+    def keep(self, loaded: LoadedRows) -> None:
         self._cache.put(self.models[loaded.model].cached, loaded.rows, keep=True)
 
     def release(self) -> None:

@@ -93,7 +93,7 @@ def pooled_estimates(parts: Sequence[Ratios], companies: Sequence[str]) -> dict[
     company = [numbers.setdefault(own, len(numbers)) for own in companies]
     targets = len(numbers)
     sums = np.zeros((len(parts[0]), 2, targets))
-    np.add.at(sums.T, company, np.concatenate([np.array([*it.values()]).T for it in parts]))
+    np.add.at(sums.T, company, np.concatenate([np.array([*part.values()]).T for part in parts]))
     rng = np.random.default_rng(0)
     draws = (rng.integers(targets, size=targets) for _ in range(RESAMPLES))
     resampled = np.array([sums @ np.bincount(draw, minlength=targets) for draw in draws])

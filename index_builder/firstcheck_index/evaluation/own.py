@@ -61,7 +61,10 @@ def own_scores(name: str, score: Score, split: Split) -> Iterator[Floats]:
 
 def _described(startup: Startup, events: Events) -> dict[str, Any]:
     """A startup under the headers of `deal_columns`. It has no name to look its future up by."""
-    cells = {it.role: _cell(it, [*startup.texts.get(it.name, ())]) for it in _attributes(events)}
+    cells = {
+        attribute.role: _cell(attribute, [*startup.texts.get(attribute.name, ())])
+        for attribute in _attributes(events)
+    }
     return {**cells, "committed_investors": list(startup.committed)}
 
 

@@ -14,7 +14,7 @@ from firstcheck_index.arrays import Floats, Ints, Sparse, binary, row_shares
 from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.data.events import Events
 from firstcheck_index.models.baselines import popularity
-from firstcheck_index.models.fitted import Rows
+from firstcheck_index.models.fitted import Fitted
 
 PAPER_BEST = {
     "probs": {
@@ -95,7 +95,7 @@ def diffuse(chain: Chain, lam: float, start: Floats) -> Iterator[Floats]:
         middle = chain.left_to_middle @ left + chain.right_to_middle @ right
 
 
-def diffusion(events: Events, process: str, representation: str, reach: int, lam: float) -> Rows:
+def diffusion(events: Events, process: str, representation: str, reach: int, lam: float) -> Fitted:
     """One row per tag. The process is linear, so a tag set scores the sum of its tags' rows."""
     chain = chain_of(events, process, representation)
 
@@ -104,4 +104,4 @@ def diffusion(events: Events, process: str, representation: str, reach: int, lam
         start[tags, np.arange(len(tags))] = 1
         return next(islice(diffuse(chain, lam, start), reach - 1, None)).T
 
-    return Rows(popularity(events).prior, {TAG.name: fill})
+    return Fitted(popularity(events).prior, {TAG.name: fill})

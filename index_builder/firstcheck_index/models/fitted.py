@@ -11,7 +11,7 @@ type Fill = Callable[[Ints], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Fitted:
     """A trained model. Dense rows are filled on demand, a block at a time, to bound memory.
 
     A row must not depend on the block that it is asked for in.

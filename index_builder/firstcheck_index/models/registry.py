@@ -10,7 +10,7 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.models import baselines
 from firstcheck_index.models.blend.model import blend
 from firstcheck_index.models.diffusion import PAPER_BEST, diffusion
-from firstcheck_index.models.fitted import Rows
+from firstcheck_index.models.fitted import Fitted
 from firstcheck_index.models.layout import Layout, rare_below
 
 MAX_REACH = 50
@@ -26,7 +26,7 @@ LOG_ODDS_TYPE, LOG_ODDS_STEP = "int8", 1 / 16
 class Model:
     name: str
     """The MODEL string in its one fixed spelling, without parameters that are the default."""
-    train: Callable[[Events], Rows]
+    train: Callable[[Events], Fitted]
     blended: bool = False
     """See `Layout`. A blended model has rows for every attribute, and the others for tags."""
     uses_tags: bool = True

@@ -57,7 +57,9 @@ class TagNames:
     def _share(self, form: _Form, marks: set[str]) -> float:
         """A word such as "services", which many tags have, names little of any of them."""
         rarity = {mark: self._rarity[mark] for mark in sorted(form.marks)}
-        return sum(it for mark, it in rarity.items() if mark in marks) / sum(rarity.values())
+        return sum(rarity_of for mark, rarity_of in rarity.items() if mark in marks) / sum(
+            rarity.values()
+        )
 
 
 def _singular(word: str) -> str:
@@ -93,5 +95,5 @@ def _implied(tags: Vocabulary) -> Iterator[_Form]:
             known = dict.fromkeys(at for name in sectors.split(",") for at in tags.matches(name))
             for tag in list(known)[:_MOST_IMPLIED]:
                 yield from (
-                    _Form(tag, _IMPLIED, frozenset([_singular(it)])) for it in words.split()
+                    _Form(tag, _IMPLIED, frozenset([_singular(word)])) for word in words.split()
                 )

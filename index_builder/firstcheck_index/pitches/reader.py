@@ -55,12 +55,14 @@ class PitchReader:
         words = words_of(text)
         # A long text names many tags in passing, and a short one means each word.
         worth = _NAMED + 3 / (1 + len(words))
-        evidence = {tag: worth * it for tag, it in self._names.named_in(text, words).items()}
+        evidence = {
+            tag: worth * weight for tag, weight in self._names.named_in(text, words).items()
+        }
         similarity = self._similarity(stems_of(words))
         if similarity is not None:
             self._add_votes(evidence, similarity)
         best = sorted(evidence, key=lambda tag: (-evidence[tag], tag))[:MAX_TAGS]
-        kept = [it for it in best if evidence[it] >= _LEAST_SHARE * evidence[best[0]]]
+        kept = [other for other in best if evidence[other] >= _LEAST_SHARE * evidence[best[0]]]
         kept = [tag for tag in kept if tag not in ignored]
         return Pitch({tag: round(evidence[tag] / evidence[kept[0]], 2) for tag in kept}, similarity)
 

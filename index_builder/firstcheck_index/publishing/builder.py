@@ -17,9 +17,9 @@ from firstcheck_index.progress import Progress, silent
 from firstcheck_index.publishing.drafting import claim, wait_for_turn
 from firstcheck_index.publishing.guards import check_replaceable
 from firstcheck_index.publishing.last_served import (
-    Baseline,
+    LastServed,
     is_whole,
-    latest_baseline,
+    last_served_of,
     readable_catalog,
 )
 from firstcheck_index.publishing.release import Release, publish
@@ -53,7 +53,7 @@ class Built:
 
 
 def build(
-    store: Store, job: Job, progress: Progress = silent, remembered: Baseline | None = None
+    store: Store, job: Job, progress: Progress = silent, remembered: LastServed | None = None
 ) -> Built:
     """Publish the files unless there is no need. Whatever fails, the served version stays whole.
 
@@ -66,16 +66,16 @@ def build(
 
     while True:
         catalog = readable_catalog(store)
-        baseline = None if job.force else latest_baseline(store, catalog, remembered)
-        if baseline:
-            if outcome := _reason_to_skip(store, catalog, baseline, release):
+        last = None if job.force else last_served_of(store, catalog, remembered)
+        if last:
+            if outcome := _reason_to_skip(store, catalog, last, release):
                 prune(store, job.keep)
-                held = baseline.held_among(release.data, release.origin)
+                held = last.held_among(release.data, release.origin)
                 notes = [f"{name} came with a version that was rolled back" for name in held]
-                return Built(outcome, baseline.entry, reading, release.events, notes)
+                return Built(outcome, last.entry, reading, release.events, notes)
             catalog.check_not_overtaken(started)
-            check_replaceable(baseline, release.events, release.origin)
-            release = replace(release, after=baseline.moved, held=baseline.held)
+            check_replaceable(last, release.events, release.origin)
+            release = replace(release, after=last.moved, held=last.held)
         if draft := claim(store, catalog, started, job.force):
             break
         wait_for_turn(store, progress)
@@ -94,14 +94,14 @@ def _release(reading: Reading, job: Job) -> Release:
 
 
 def _reason_to_skip(
-    store: Store, catalog: Catalog, baseline: Baseline, release: Release
+    store: Store, catalog: Catalog, last: LastServed, release: Release
 ) -> Literal["unchanged", "held"] | None:
-    served = baseline.entry
+    served = last.entry
 
     def intact() -> bool:
         return catalog.served == served.version and is_whole(store, served)
 
-    if not baseline.held_among(release.data, release.origin):
+    if not last.held_among(release.data, release.origin):
         same = (served.data, served.recipe) == (release.data, release.recipe)
         return "unchanged" if same and intact() else None
     if not intact():
@@ -110,6 +110,6 @@ def _reason_to_skip(
             " mend the data, or publish it with --force"
         )
     # An earlier release's rollback named no files, and their version may soon be pruned.
-    held = baseline.held
+    held = last.held
     store.update(lambda found: found.holding(held) if found.moved == catalog.moved else found)
     return "held"

@@ -10,7 +10,7 @@ from firstcheck_index.data.days import day_text
 from firstcheck_index.data.events import Events
 from firstcheck_index.data.origin import Origin
 from firstcheck_index.errors import Refused
-from firstcheck_index.publishing.last_served import Baseline
+from firstcheck_index.publishing.last_served import LastServed
 
 SHRINK_LIMIT = 0.8
 """Input with less than this share of the served events, or of a column, is a broken export."""
@@ -50,24 +50,24 @@ def _fill(values: Ints) -> Fill:
     return Fill(len(values), len(values) - int(commonest))
 
 
-def check_replaceable(baseline: Baseline, events: Events, origin: Origin) -> None:
-    """Refuse events that should not replace the baseline, and name the first loss."""
-    served, until = baseline.entry, origin.until
+def check_replaceable(last: LastServed, events: Events, origin: Origin) -> None:
+    """Refuse events that should not replace what is served, and name the first loss."""
+    served, until = last.entry, origin.until
     if until and not served.until:
         raise Refused("this namespace serves current data; give --until a namespace of its own")
     if until and until != served.until:
         return  # Another period has other figures.
-    for loss in _losses(baseline, events, origin):
+    for loss in _losses(last, events, origin):
         raise Refused(
             f"{loss}; check for a truncated or damaged file with `firstcheck inspect`, or if all is"
             " right, build with --force"
         )
 
 
-def _losses(baseline: Baseline, events: Events, origin: Origin) -> Iterator[str]:
-    if len(events) < SHRINK_LIMIT * (before := baseline.entry.events):
+def _losses(last: LastServed, events: Events, origin: Origin) -> Iterator[str]:
+    if len(events) < SHRINK_LIMIT * (before := last.entry.events):
         yield f"the input has {len(events):,} events, and the served version {before:,}"
-    if index := baseline.index:
+    if index := last.index:
         if origin.cut_short and not index.origin.cut_short:
             yield f"the last row of {origin.cut_short[0]} breaks off"
         for find in (_lost_columns, _lost_deals, _lost_descriptions, _lost_aliases):

@@ -13,7 +13,7 @@ from firstcheck_index.store.versions import StoredVersion
 
 
 @dataclass(frozen=True)
-class Baseline:
+class LastServed:
     """The served version and the holds, which a new build is checked against."""
 
     entry: Entry
@@ -30,14 +30,16 @@ class Baseline:
         return files or ["this data"] * (data in self.held)
 
 
-def latest_baseline(store: Store, catalog: Catalog, remembered: Baseline | None) -> Baseline | None:
-    """The catalog's baseline, or the remembered one if the catalog has nothing newer."""
+def last_served_of(
+    store: Store, catalog: Catalog, remembered: LastServed | None
+) -> LastServed | None:
+    """What the catalog serves, or what is remembered if it has nothing newer."""
     if remembered and catalog.moved <= remembered.moved:
         return remembered
     served = catalog.entry(catalog.served)
     if not served:
         return None
-    return Baseline(served, _opened(store, served), held_checksums(store, catalog), catalog.moved)
+    return LastServed(served, _opened(store, served), held_checksums(store, catalog), catalog.moved)
 
 
 def readable_catalog(store: Store) -> Catalog:

@@ -6,9 +6,9 @@ from firstcheck_index.models.registry import parse_models
 from firstcheck_index.progress import silent
 from firstcheck_index.publishing.drafting import claim
 from firstcheck_index.publishing.last_served import (
-    Baseline,
+    LastServed,
     is_whole,
-    latest_baseline,
+    last_served_of,
     readable_catalog,
 )
 from firstcheck_index.publishing.release import Release, publish
@@ -19,46 +19,46 @@ _SAMPLE = 256
 """How many keys one check looks for. A lost shard shows at once, and one lost key in time."""
 
 
-class Keeper:
+class Recovery:
     """Follows every deliberate move of the pointer, whoever made it, and undoes only losses."""
 
     def __init__(self, store: Store) -> None:
-        self.baseline: Baseline | None = None
+        self.last: LastServed | None = None
         self._store = store
         self._seen = Catalog()
         self._keys: list[bytes] = []
-        """The baseline's keys, or none if it was found damaged."""
+        """The served version's keys, or none if it was found damaged."""
 
     def check(self) -> str:
         """Catch up with Redis, and say what it has lost, if anything."""
         self._seen = readable_catalog(self._store)
-        baseline = latest_baseline(self._store, self._seen, self.baseline)
-        if not baseline:
+        last = last_served_of(self._store, self._seen, self.last)
+        if not last:
             return ""
-        if baseline is not self.baseline:
-            self._remember(baseline)
+        if last is not self.last:
+            self._remember(last)
         if not self._seen.served:
             return "Redis has lost the catalog"
-        if self._seen.moved < baseline.moved:
+        if self._seen.moved < last.moved:
             return "Redis has gone back to an older catalog"
         sample = random.sample(self._keys, min(len(self._keys), _SAMPLE))
         if not sample or not self._store.has(sample):
             self._keys = []
-            return f"the served version {baseline.entry.version} is damaged"
+            return f"the served version {last.entry.version} is damaged"
         return ""
 
     def restore(self, keep: int) -> Entry | None:
-        """Serve the baseline again with its holds, after `check` has found a loss.
+        """Serve what was last served again, with its holds, after `check` has found a loss.
 
         It needs no file, since the files may be the very ones that were refused. Gives None if
         someone else is writing or has moved the pointer, or if the events were never read.
         """
-        store, baseline = self._store, self.baseline
-        if not baseline:
+        store, last = self._store, self.last
+        if not last:
             return None
-        entry, index = baseline.entry, baseline.index
+        entry, index = last.entry, last.index
         if self._seen.entry(entry.version) and is_whole(store, entry):
-            return self._point_at(baseline)
+            return self._point_at(last)
         if not index or not (draft := claim(store, self._seen, store.now())):
             return None
         release = Release(
@@ -67,24 +67,24 @@ class Keeper:
             parse_models(list(index.models)),
             entry.data,
             entry.recipe,
-            after=baseline.moved,
-            held=baseline.held,
+            after=last.moved,
+            held=last.held,
         )
         return publish(store, draft, release, keep, silent)[0]
 
-    def _remember(self, baseline: Baseline) -> None:
+    def _remember(self, last: LastServed) -> None:
         # List first: if the version is whole afterwards, the list missed nothing.
-        keys = self._store.keys(baseline.entry.version)
-        self._keys = keys if is_whole(self._store, baseline.entry) else []
-        self.baseline = baseline
+        keys = self._store.keys(last.entry.version)
+        self._keys = keys if is_whole(self._store, last.entry) else []
+        self.last = last
 
-    def _point_at(self, baseline: Baseline) -> Entry | None:
-        version = baseline.entry.version
+    def _point_at(self, last: LastServed) -> Entry | None:
+        version = last.entry.version
 
         def restored(catalog: Catalog) -> Catalog:
             if catalog.moved != self._seen.moved:
                 return catalog
-            now = max(self._store.now(), baseline.moved)
-            return catalog.serving(version, now).holding(baseline.held)
+            now = max(self._store.now(), last.moved)
+            return catalog.serving(version, now).holding(last.held)
 
-        return baseline.entry if self._store.update(restored).served == version else None
+        return last.entry if self._store.update(restored).served == version else None

@@ -19,7 +19,7 @@ from firstcheck_index.reading.columns.roles import NEUTRAL_IN_DEALS, ROLES
 from firstcheck_index.reading.columns.table import Table
 from firstcheck_index.reading.files.sources import Source
 from firstcheck_index.reading.options import ReadOptions
-from firstcheck_index.reading.rows.attributes import traits_of
+from firstcheck_index.reading.rows.attributes import attributes_of
 from firstcheck_index.reading.rows.companies import open_companies
 from firstcheck_index.reading.rows.reshaping import COMPANY_ROLES
 
@@ -54,7 +54,11 @@ _BACKERS = ("committed_investors", "investor", "lead")
 _ROLE_SET = RoleSet(
     {
         **{name: ROLES[name] for name in ("company", "company_id", "row_id", "investor", "lead")},
-        **{name: role for it in BUILT_IN.values() for name, role in it.columns.items()},
+        **{
+            name: role
+            for attribute in BUILT_IN.values()
+            for name, role in attribute.columns.items()
+        },
         **{
             name: Role(f"+{name}|{headers}", "names", strict=True, numbered=True)
             for name, (_, headers) in _LISTS.items()
@@ -98,22 +102,26 @@ def read_cohort(
     options are `shared` with the funding files, only those headers and the date order count.
     """
     if shared:
-        named = {role: it for role, it in options.columns.items() if role.startswith(OWN_ROLE)}
+        named = {
+            role: header for role, header in options.columns.items() if role.startswith(OWN_ROLE)
+        }
         options = ReadOptions(named, date_order=options.date_order)
-    options = replace(options, columns={**{OWN_ROLE + it: it for it in own}, **options.columns})
+    options = replace(
+        options, columns={**{OWN_ROLE + name: name for name in own}, **options.columns}
+    )
     table = _with_leads_switch(open_companies(source, options, role_set=_ROLE_SET))
     sheet = table.sheet
     for line, fault in sheet.broken.items():
         raise BadInput(f"{sheet.name} line {line} has {fault}; quote its lists")
 
-    rows = traits_of(table).with_columns(**_requests(table))
+    rows = attributes_of(table).with_columns(**_requests(table))
     cohort, row_notes = [], []
     each_row = zip(sheet.lines, rows.to_dicts(), _unread(table, rows), _sums(table), strict=True)
     for line, row, unread, is_sum in each_row:
         if is_sum:
             row_notes.append(f"{sheet.name} line {line} was left out: it looks like a total")
             continue
-        if given := {role: it for role, it in row.items() if it not in (None, [])}:
+        if given := {role: cell for role, cell in row.items() if cell not in (None, [])}:
             cohort.append(_member(given, options, line)._replace(unread=unread))
         row_notes += [f"{sheet.name} line {line}: {text}" for text in unread]
     if not cohort:
@@ -134,7 +142,9 @@ def _with_leads_switch(table: Table) -> Table:
 
 def _requests(table: Table) -> dict[str, pl.Series]:
     """What each row says besides its attributes, by role. An unreadable cell gives nothing."""
-    kinds = dict.fromkeys(_BACKERS, "investor") | {role: it[0] for role, it in _LISTS.items()}
+    kinds = dict.fromkeys(_BACKERS, "investor") | {
+        role: listing[0] for role, listing in _LISTS.items()
+    }
     since = table.values("active_since")
     order, header = table.options.date_order, table.header("active_since")
     least = table.values("min_deals").str.extract(r"^(\d{1,9})(\.0*|\+)?$")
@@ -157,9 +167,9 @@ def _sums(table: Table) -> pl.Series:
 
 def _member(row: Mapping[str, Any], options: ReadOptions, line: int) -> Member:
     texts = {
-        it.name: row[it.role] if it.many else [row[it.role]]
-        for it in options.attributes
-        if it.role in row
+        attribute.name: row[attribute.role] if attribute.many else [row[attribute.role]]
+        for attribute in options.attributes
+        if attribute.role in row
     }
     committed = dict.fromkeys(name for role in _BACKERS for name in row.get(role, ()))
     startup = Startup(texts, tuple(committed), tuple(row.get("ignored_tags", ())))

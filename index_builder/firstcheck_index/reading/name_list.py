@@ -18,7 +18,7 @@ _ROLES = ("investor_id", "investor", "row_id")
 
 def read_name_list(path: Path) -> list[str]:
     """The investors in a table with a column for them, or else in a text with one a line."""
-    table = max(open_tables(path, ReadOptions(), DIRECTORY), key=lambda it: it.has(*_ROLES))
+    table = max(open_tables(path, ReadOptions(), DIRECTORY), key=lambda table: table.has(*_ROLES))
     if table.has(*_ROLES):
         for line, fault in table.sheet.broken.items():
             raise BadInput(f"{path} line {line} has {fault}; put quotes around a name with a comma")

@@ -38,4 +38,4 @@ class ReadOptions:
         # The command line makes options before it knows that it needs NumPy.
         from firstcheck_index.attributes.definitions import attributes_among
 
-        return [it for it in attributes_among(self.columns) if not it.source]
+        return [attribute for attribute in attributes_among(self.columns) if not attribute.source]

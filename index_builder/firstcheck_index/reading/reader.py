@@ -1,7 +1,7 @@
 """From funding files to events, with an account of every row.
 
-`sources` turns files into sheets of text, `columns` gives their columns roles, `sorting` picks and
-joins the tables of deals, `deals` reads each one's rows, and `doubts` checks the result.
+`files` turns bytes into sheets of text, `columns` gives their columns roles, `cells` reads their
+texts, `rows` makes deals of them, `identity` tells who is who, and `frame` gives the events.
 """
 
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ from firstcheck_index.reading.identity.merging import Merger
 from firstcheck_index.reading.identity.namesakes import tell_namesakes_apart
 from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.reading.rows.checks import ask_about_unused, check_deals
-from firstcheck_index.reading.rows.companies import add_traits
+from firstcheck_index.reading.rows.companies import add_attributes
 from firstcheck_index.reading.rows.deals import Skipped, deals_of
 from firstcheck_index.reading.rows.directory import with_directory
 from firstcheck_index.reading.rows.sorting import Sorted, sort_tables
@@ -111,7 +111,7 @@ def _clean_deals(tables: Sorted, merger: Merger) -> tuple[pl.DataFrame, list[Ski
 
     deals = merger.merged(pl.concat(parts, how="diagonal"))
     for companies in tables.companies:
-        deals = add_traits(deals, companies, merger)
+        deals = add_attributes(deals, companies, merger)
     for role in ("company", "investor"):
         deals = settle_ids(deals, role)
     return tell_namesakes_apart(deals, merger.aliases.names.get("company", {}).values()), skipped
@@ -130,9 +130,13 @@ def _check_categories(events: Events) -> None:
 def _gaps(tables: Sorted, events: Events) -> list[str]:
     """Notes on the dates and tags that are missing."""
     filled = [table for table in tables.deals if len(table)]
-    notes = [it.lacks("tags") for it in filled if not it.has("tags") and not tables.companies]
-    notes += [it.lacks("date") for it in filled if not it.has("date", "year")]
-    if (undated := int((~events.dated).sum())) and any(it.has("date", "year") for it in filled):
+    notes = [
+        table.lacks("tags") for table in filled if not table.has("tags") and not tables.companies
+    ]
+    notes += [table.lacks("date") for table in filled if not table.has("date", "year")]
+    if (undated := int((~events.dated).sum())) and any(
+        table.has("date", "year") for table in filled
+    ):
         notes.append(f"events with no date ({undated:,}) count as old, and are not evaluated")
     untagged = int((np.diff(events.company_tag.indptr) == 0).sum())
     if len(events.tags) and untagged > len(events.companies) / 4:

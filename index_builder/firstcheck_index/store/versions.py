@@ -136,7 +136,10 @@ class StoredVersion:
         types = [layout.type_of(kind) for kind, _ in keys]
         names = [_row_name(model, key) for key in keys]
         parts = self._read(
-            [(name, investors * it.itemsize) for name, it in zip(names, types, strict=True)]
+            [
+                (name, investors * number_type.itemsize)
+                for name, number_type in zip(names, types, strict=True)
+            ]
         )
         return map(np.frombuffer, parts, types, strict=True)
 

@@ -89,14 +89,16 @@ def _descriptions(rng: np.random.Generator, tags: pl.Series) -> pl.Series:
 
     def sentence(own: list[str], draws: list[int]) -> str:
         sector, _, niche = own[0].partition(" ")
-        served = next((it.partition(" ")[0] for it in own if not it.startswith(sector)), sector)
+        served = next((tag.partition(" ")[0] for tag in own if not tag.startswith(sector)), sector)
         choices = (
             _TEMPLATES,
             NICHES.get(niche, NICHES[""]).split("|"),
             SECTORS[sector][0].split("|") if sector in SECTORS else [f"{sector} software"],
             SECTORS[served][1].split("|") if served in SECTORS else [f"{served} teams"],
         )
-        template, *words = (it[draw % len(it)] for it, draw in zip(choices, draws, strict=True))
+        template, *words = (
+            options[draw % len(options)] for options, draw in zip(choices, draws, strict=True)
+        )
         return template.format(*words)
 
     draws = rng.integers(1 << 30, size=(len(tags), 4)).tolist()

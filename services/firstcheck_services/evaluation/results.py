@@ -52,14 +52,16 @@ class Results:
     def _overall(self) -> pb.Overall:
         # An attribute that an earlier split lacks was not left out there, and cannot be pooled.
         models = [
-            it for it in self._splits[0].models if len(self._ratios[it.model]) == len(self._splits)
+            split
+            for split in self._splits[0].models
+            if len(self._ratios[split.model]) == len(self._splits)
         ]
         pooled = {
-            it.model: metrics.pooled_estimates(self._ratios[it.model], self._companies)
-            for it in models
+            model.model: metrics.pooled_estimates(self._ratios[model.model], self._companies)
+            for model in models
         }
         ranked = sorted(
-            (it.model for it in models if not it.left_out),
+            (model.model for model in models if not model.left_out),
             key=lambda name: (-pooled[name]["recall_at_10"].value, pooled[name]["rs"].value),
         )
         whole = pooled[models[0].model]
@@ -68,9 +70,9 @@ class Results:
             models=[pb.Figures(name=name, intervals=_intervals(pooled[name])) for name in ranked],
             differences=_differences({name: pooled[name] for name in ranked}),
             attribute_gains=[
-                pb.Figures(name=it.left_out, intervals=_gaps(whole, pooled[it.model]))
-                for it in models
-                if it.left_out
+                pb.Figures(name=model.left_out, intervals=_gaps(whole, pooled[model.model]))
+                for model in models
+                if model.left_out
             ],
         )
 

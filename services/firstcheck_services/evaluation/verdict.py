@@ -42,7 +42,7 @@ def _judgement(overall: pb.Overall) -> str:
             f" {leader.name}'s {lead_over(others[0])}"
         )
     if deeper := [rival for rival, gap in rivals if gap.intervals["rs"].low > 0]:
-        rival = min(deeper, key=lambda it: it.intervals["rs"].value)
+        rival = min(deeper, key=lambda tried: tried.intervals["rs"].value)
         return (
             f"no model is best in every way: {leader.name}'s {lead_over(rival)}, but"
             f" {rival.name} clearly ranks them higher on average {_rs_lead(rival, leader)}"
@@ -109,9 +109,11 @@ def _attributes(model: str, gains: Sequence[pb.Figures]) -> Iterator[str]:
 
 
 def _guessing(splits: Sequence[pb.SplitResult]) -> str:
-    targets = sum(it.targets for it in splits)
-    by_pitch = sum(it.targets * it.tag_guessing.by_pitch for it in splits) / targets
-    by_commonest = sum(it.targets * it.tag_guessing.by_commonest for it in splits) / targets
+    targets = sum(split.targets for split in splits)
+    by_pitch = sum(split.targets * split.tag_guessing.by_pitch for split in splits) / targets
+    by_commonest = (
+        sum(split.targets * split.tag_guessing.by_commonest for split in splits) / targets
+    )
     return (
         f"A pitch's best tag is right for {by_pitch:.0%} of the startups, and the commonest tag"
         f" for {by_commonest:.0%}."
@@ -119,8 +121,8 @@ def _guessing(splits: Sequence[pb.SplitResult]) -> str:
 
 
 def _unreachable(splits: Sequence[pb.SplitResult]) -> Iterator[str]:
-    if unreachable := sum(it.unreachable_pairs for it in splits):
-        share = unreachable / (unreachable + sum(it.pairs for it in splits))
+    if unreachable := sum(split.unreachable_pairs for split in splits):
+        share = unreachable / (unreachable + sum(split.pairs for split in splits))
         yield (
             f"Of the new startups' investors, {share:.0%} had no earlier deal. No model can name"
             " them, and the figures leave them out."
@@ -130,8 +132,8 @@ def _unreachable(splits: Sequence[pb.SplitResult]) -> Iterator[str]:
 def sweep_finding(evaluation: pb.Evaluation) -> str:
     """Whether tuning the paper's models gives one that is worth building."""
     split = evaluation.splits[0]
-    tuned = min((it.chosen for it in evaluation.sweeps), key=lambda point: point.inner_rs)
-    best = min((it for it in split.models if not it.left_out), key=lambda it: it.rs)
+    tuned = min((sweep.chosen for sweep in evaluation.sweeps), key=lambda point: point.inner_rs)
+    best = min((model for model in split.models if not model.left_out), key=lambda tried: tried.rs)
     if split.targets < ENOUGH_STARTUPS:
         advice = "but so few startups cannot tell them apart"
     elif tuned.rs < best.rs:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any
 
@@ -9,25 +10,7 @@ from firstcheck_services import logs
 from firstcheck_services.calls.waits import Waits
 
 _CHECK_SECONDS = 0.025
-_JOB_LOCK = threading.Lock()
-
-
-class _Job:
-    """The little of a `Future` that gRPC uses. A real one costs a twentieth of a quick call."""
-
-    __slots__ = ("_callbacks", "arguments", "function")
-
-    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-        self.function, self.arguments = function, arguments
-        self._callbacks: list[Callable[[_Job], object] | None] = []
-
-    def add_done_callback(self, callback: Callable[[_Job], object] | None) -> None:
-        """gRPC adds one callback, and the job's end adds None. Whichever comes second calls it."""
-        with _JOB_LOCK:
-            self._callbacks.append(callback)
-            both_came = len(self._callbacks) == 2
-        if both_came and (waiting := self._callbacks[0] or self._callbacks[1]):
-            waiting(self)
+type _Job = tuple[Future[None], Callable[..., Any], tuple[Any, ...]]
 
 
 class CallThreads:
@@ -46,11 +29,11 @@ class CallThreads:
         self._resize(size)
         threading.Thread(target=self._supervise, name="call threads", daemon=True).start()
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> _Job:
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[None]:
         """Queue a job. This is all that gRPC asks of an executor."""
-        job = _Job(function, arguments)
-        self._jobs.put(job)
-        return job
+        done: Future[None] = Future()
+        self._jobs.put((done, function, arguments))
+        return done
 
     def close(self) -> None:
         self._closed.set()
@@ -68,10 +51,10 @@ class CallThreads:
         self._threads = wanted
 
     def _work(self) -> None:
-        for job in iter(self._jobs.get, None):
+        for done, function, arguments in iter(self._jobs.get, None):
             try:
-                job.function(*job.arguments)
+                function(*arguments)
             except Exception as error:
                 logs.failure("a call's thread failed", error, expected=False)
-            job.add_done_callback(None)
-            del job  # An idle thread must not keep its last call alive.
+            done.set_result(None)
+            del done, function, arguments  # An idle thread must not keep its last call alive.

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from firstcheck_index.errors import FirstcheckError, Unavailable
 from firstcheck_index.publishing.builder import Job, build
-from firstcheck_index.publishing.recovery import Keeper
+from firstcheck_index.publishing.recovery import Recovery
 from firstcheck_index.store.store import Store
 from firstcheck_services import logs, metrics
 
@@ -40,7 +40,7 @@ class _Builder:
         self._store = store
         self._job = job
         self._every = every
-        self._keeper = Keeper(store)
+        self._recovery = Recovery(store)
         self._last_good = 0.0
         self._trouble = ""
         self._next_mend = 0.0
@@ -50,7 +50,7 @@ class _Builder:
         """Build from the files, report how it went, and set the time of the next run."""
         started = time.monotonic()
         try:
-            built = build(self._store, self._job, remembered=self._keeper.baseline)
+            built = build(self._store, self._job, remembered=self._recovery.last)
         except Exception as error:
             self._count("failed")
             logs.failure("build failed", error, expected=isinstance(error, FirstcheckError))
@@ -71,7 +71,7 @@ class _Builder:
     def watch(self) -> None:
         """Mend what Redis has lost. A lasting failure is logged once."""
         try:
-            if loss := self._keeper.check():
+            if loss := self._recovery.check():
                 self._mend(loss)
             else:
                 self._mend_pause = WATCH_SECONDS
@@ -86,7 +86,7 @@ class _Builder:
         if time.monotonic() < self._next_mend:
             return
         try:
-            restored = self._keeper.restore(self._job.keep)
+            restored = self._recovery.restore(self._job.keep)
         finally:
             # Mending trains every model, so a Redis that keeps losing keys gets ever longer pauses.
             self._next_mend = time.monotonic() + self._mend_pause

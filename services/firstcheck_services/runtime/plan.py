@@ -23,7 +23,7 @@ from firstcheck_services.runtime.polling import Watcher, polling
 from firstcheck_services.scorer.follower import Follower
 from firstcheck_services.scorer.servicer import Scorer
 from firstcheck_services.scorer.versions import FixedIndex, Versions
-from firstcheck_services.sharing.handover import Borrower
+from firstcheck_services.sharing.handover import CopyClient
 from firstcheck_services.sharing.loader import FromRedis, Loader
 
 SCORER = scorer_pb2.DESCRIPTOR.services_by_name["ScorerService"]
@@ -50,10 +50,10 @@ class Plan:
 
 
 @contextmanager
-def serving(plan: Plan, borrower: Borrower | None = None) -> Iterator[dict[str, str]]:
+def serving(plan: Plan, copies: CopyClient | None = None) -> Iterator[dict[str, str]]:
     """Serve in background threads, giving the addresses. On the way out, drain.
 
-    One of several workers is given a `borrower`, so that they share each version.
+    One of several workers is given a `copies`, so that they share each version.
     """
     source, listener = plan.source, plan.listener
     cache = RowCache(plan.cache_bytes, metrics.CACHE_BYTES.set, metrics.CACHE_MISSES.inc)
@@ -62,8 +62,8 @@ def serving(plan: Plan, borrower: Borrower | None = None) -> Iterator[dict[str, 
     watcher: Watcher | None
     if isinstance(source, FromRedis):
         store = source.store()
-        versions = follower = Follower(store, borrower or Loader(source, plan.cache_bytes), cache)
-        if borrower and (copy := borrower.latest()):
+        versions = follower = Follower(store, copies or Loader(source, plan.cache_bytes), cache)
+        if copies and (copy := copies.latest()):
             with suppress(FirstcheckError):  # The first poll tries again, and tells callers why.
                 follower.adopt(copy)
         published = PublishedEvents(store)

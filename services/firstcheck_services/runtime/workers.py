@@ -19,7 +19,7 @@ from firstcheck_services import logs, metrics
 from firstcheck_services.runtime.plan import DRAIN_SECONDS, Plan, serving
 from firstcheck_services.runtime.stopping import StopSignal
 from firstcheck_services.runtime.worker_metrics import WorkerMetrics, report_metrics
-from firstcheck_services.sharing.handover import Borrower, Lender
+from firstcheck_services.sharing.handover import CopyClient, CopyServer
 from firstcheck_services.sharing.loader import FromRedis, Loader
 
 _LONGEST_PAUSE = 30
@@ -104,9 +104,9 @@ class _Pool:
         self._first: list[_Worker] = []
         """Those whose reports `start` has taken."""
         self._pause = self._next_spawn = 0.0
-        self._lender: Lender | None = None
+        self._copies: CopyServer | None = None
         if isinstance(plan.source, FromRedis):
-            self._lender = Lender(Loader(plan.source, plan.cache_bytes))
+            self._copies = CopyServer(Loader(plan.source, plan.cache_bytes))
 
     def start(self) -> dict[str, str]:
         """Start every worker, and give their addresses. If one cannot start, none should."""
@@ -144,8 +144,8 @@ class _Pool:
         # Forking a process that has used gRPC can deadlock.
         context = multiprocessing.get_context("spawn")
         (report, reporter), (scraper, scraped) = context.Pipe(duplex=False), context.Pipe()
-        borrower = self._lender.borrower() if self._lender else None
-        process = context.Process(target=_work, args=(self._plan, borrower, reporter, scraped))
+        copies = self._copies.client() if self._copies else None
+        process = context.Process(target=_work, args=(self._plan, copies, reporter, scraped))
         with reporter, scraped:
             process.start()
         self._workers.append(_Worker(process, report, scraper))
@@ -153,7 +153,7 @@ class _Pool:
         return self._workers[-1]
 
 
-def _work(plan: Plan, borrower: Borrower | None, report: Connection, scraped: Connection) -> None:
+def _work(plan: Plan, copies: CopyClient | None, report: Connection, scraped: Connection) -> None:
     logs.start_logging()
     stop = become_a_server()
 
@@ -163,7 +163,7 @@ def _work(plan: Plan, borrower: Borrower | None, report: Connection, scraped: Co
 
     threading.Thread(target=serve_the_parent, name="metrics", daemon=True).start()
     try:
-        with serving(plan, borrower) as addresses:
+        with serving(plan, copies) as addresses:
             logs.info("worker started")
             report.send(addresses)
             stop.wait()

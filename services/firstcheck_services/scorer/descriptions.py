@@ -48,7 +48,7 @@ def _describe_attribute(served: Served, name: str) -> pb.AttributeInfo:
     if data.has_rows:
         deals, steps = (
             served.events.deals_at(name),
-            {it: at for at, it in enumerate(attribute.ladder)},
+            {step: at for at, step in enumerate(attribute.ladder)},
         )
         for at in sorted(
             largest(deals, MAX_LISTED), key=lambda at: steps.get(data.values[at], len(steps))

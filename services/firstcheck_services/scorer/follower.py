@@ -19,7 +19,7 @@ from firstcheck_services.calls.current import time_left
 from firstcheck_services.calls.failures import loading
 from firstcheck_services.scorer.versions import version_gone
 from firstcheck_services.sharing.loader import Copy, Load
-from firstcheck_services.sharing.mapped import read_parcels
+from firstcheck_services.sharing.mapped import map_objects
 
 _WAIT_SECONDS = 5
 _RETRY_SECONDS = 30
@@ -28,7 +28,7 @@ _OTHER_VERSIONS = 2
 _UNUSED_SECONDS = 120
 """After this long without a call, such a version is closed."""
 _PAUSE_SECONDS = 0.002
-"""Between the parcels of a swap, so that calls never wait long for the interpreter."""
+"""Between the objects of a swap, so that calls never wait long for the interpreter."""
 
 
 class Follower:
@@ -109,21 +109,21 @@ class Follower:
             raise LoadFailed(str(error)) from None
 
     def _mapped(self, copy: Copy) -> Served:
-        """The version in the parcels that `sharing.copying` wrote."""
+        """The version in the objects that `sharing.copying` wrote."""
         with copy.file:
-            parcels = read_parcels(copy.file.fileno())
-            if isinstance(lookups := next(parcels), FirstcheckError):
+            objects = map_objects(copy.file.fileno())
+            if isinstance(lookups := next(objects), FirstcheckError):
                 raise lookups
         served = self._served(lookups, copy.entry)
-        for parcel in parcels:
-            if isinstance(parcel, Damaged) and not self.ready:
+        for loaded in objects:
+            if isinstance(loaded, Damaged) and not self.ready:
                 # Its whole rows still answer, and a call that needs a damaged one fails.
-                logs.failure("serving a damaged version", parcel)
-            elif isinstance(parcel, FirstcheckError):
+                logs.failure("serving a damaged version", loaded)
+            elif isinstance(loaded, FirstcheckError):
                 served.release()
-                raise parcel
+                raise loaded
             else:
-                served.keep(parcel)
+                served.keep(loaded)
                 time.sleep(_PAUSE_SECONDS * self.ready)
         return served
 

@@ -1,4 +1,4 @@
-"""The process that a `Loader` starts. It writes one version to its standard output, as parcels.
+"""The process that a `Loader` starts. It writes one version to its standard output, to be mapped.
 
 The first is the version's `Lookups`, and each other has some of a model's rows.
 """
@@ -17,16 +17,16 @@ from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs
 from firstcheck_services.calls.failures import loading
 from firstcheck_services.sharing.loader import CUT_SHORT, Loader, installed_release
-from firstcheck_services.sharing.mapped import write_parcel
+from firstcheck_services.sharing.mapped import write_object
 
 
 def copy(loader: Loader, entry: Entry, file: IO[bytes]) -> None:
     if loader.release != installed_release():
         raise LoadFailed("firstcheck was upgraded under this scorer; restart it")
     index = StoredVersion(loader.source.store(), entry).open()
-    write_parcel(file, Lookups(replace(index, fetchers={})).completed())
+    write_object(file, Lookups(replace(index, fetchers={})).completed())
     for rows in most_used_rows(index, loader.cache_bytes):
-        write_parcel(file, rows)
+        write_object(file, rows)
 
 
 def main() -> int:
@@ -37,7 +37,7 @@ def main() -> int:
         with loading():
             copy(loader, entry, sys.stdout.buffer)
     except FirstcheckError as error:
-        write_parcel(sys.stdout.buffer, error)
+        write_object(sys.stdout.buffer, error)
         return CUT_SHORT
     return 0
 

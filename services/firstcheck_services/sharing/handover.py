@@ -15,10 +15,10 @@ from firstcheck_services.sharing.loader import Copy, Load
 
 
 @dataclass(frozen=True)
-class Borrower:
+class CopyClient:
     """A worker's `Load`."""
 
-    lender: Connection
+    server: Connection
 
     def __call__(self, entry: Entry, beside_calls: bool) -> Copy:
         copy = self._ask(entry, beside_calls)
@@ -31,27 +31,27 @@ class Borrower:
 
     def _ask(self, entry: Entry | None, beside_calls: bool) -> Copy | None:
         try:
-            self.lender.send((entry, beside_calls))
-            outcome: tuple[Entry, bool] | FirstcheckError | None = self.lender.recv()
+            self.server.send((entry, beside_calls))
+            outcome: tuple[Entry, bool] | FirstcheckError | None = self.server.recv()
         except EOFError, OSError:
             raise Unavailable("the server is stopping") from None
         if isinstance(outcome, FirstcheckError):
             raise outcome
-        return outcome and Copy(os.fdopen(recv_handle(self.lender), "rb"), *outcome)
+        return outcome and Copy(os.fdopen(recv_handle(self.server), "rb"), *outcome)
 
 
-class Lender:
+class CopyServer:
     def __init__(self, load: Load) -> None:
         self._load = load
         self._lock = threading.Lock()
         self._latest: Copy | None = None
         """What workers serve: the last version that loaded whole, or else a damaged first one."""
 
-    def borrower(self) -> Borrower:
+    def client(self) -> CopyClient:
         """For one worker. It is served until every process has closed its connection."""
         ours, theirs = multiprocessing.Pipe()
-        threading.Thread(target=self._serve, args=(ours,), name="lender", daemon=True).start()
-        return Borrower(theirs)
+        threading.Thread(target=self._serve, args=(ours,), name="server", daemon=True).start()
+        return CopyClient(theirs)
 
     def _serve(self, worker: Connection) -> None:
         with worker, suppress(EOFError, ConnectionError):

@@ -22,7 +22,7 @@ from firstcheck_index.store.store import Store
 
 _CLOSE_ON_EXEC = 1
 CUT_SHORT = 3
-"""The exit status when the file's last parcel is the error that ended it."""
+"""The exit status when the file's last object is the error that ended it."""
 
 
 def installed_release() -> str:
@@ -30,7 +30,7 @@ def installed_release() -> str:
 
 
 class Copy(NamedTuple):
-    """A file of parcels, as `sharing.copying` writes it."""
+    """A file of objects, as `sharing.copying` writes it."""
 
     file: IO[bytes]
     entry: Entry

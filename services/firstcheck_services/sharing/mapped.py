@@ -1,7 +1,7 @@
 """Objects in a file, written so that a process that maps the file copies almost none of them.
 
 Arrays come back as read-only views of the file. Long lists, and long dictionaries of texts, come
-back packed into such arrays. A parcel is a pickle, so only our own processes may write the file.
+back packed into such arrays. Each is a pickle, so only our own processes may write the file.
 """
 
 import io
@@ -35,7 +35,7 @@ class _Unpacker(pickle.Unpickler):
         return packed
 
 
-def write_parcel(file: IO[bytes], thing: object) -> None:
+def write_object(file: IO[bytes], thing: object) -> None:
     """Append an object to a file: first all but its arrays, and then those."""
     outline, arrays = io.BytesIO(), list[pickle.PickleBuffer]()
     _Packer(outline, protocol=5, buffer_callback=arrays.append).dump(thing)
@@ -45,7 +45,7 @@ def write_parcel(file: IO[bytes], thing: object) -> None:
         file.write(array.raw())
 
 
-def read_parcels(descriptor: int) -> Iterator[Any]:
+def map_objects(descriptor: int) -> Iterator[Any]:
     """The objects in an open file. It stays mapped for as long as any of their arrays lives."""
     mapping = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
     whole = memoryview(mapping)

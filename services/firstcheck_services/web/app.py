@@ -211,8 +211,8 @@ def _application(
         Route("/openapi.json", describe),
         Route("/", _file(_STATIC / "index.html")),
         *(
-            Route(f"/{it.relative_to(_STATIC).as_posix()}", _file(it))
-            for it in _STATIC.rglob("*.*")
+            Route(f"/{path.relative_to(_STATIC).as_posix()}", _file(path))
+            for path in _STATIC.rglob("*.*")
         ),
     ]
     cors = Middleware(

@@ -50,18 +50,18 @@ def read_amounts(columns: Columns) -> list[str]:
     ]
     in_dollars: list[list[Money | None]] = []
     others: list[list[Money | None]] = []
-    doubts = []
+    unclear = []
     for column in columns["amount"]:
         header = _unit(column.unit)
         try:
             amounts = _amounts(column, header, stated, local)
-        except Unclear as doubt:
-            doubts.append(doubt)
+        except Unclear as cause:
+            unclear.append(cause)
         else:
             is_in_dollars = _currency(header, Context()) == "USD"
             (in_dollars if is_in_dollars else others).append(amounts)
-    if doubts and not (in_dollars or others):
-        raise doubts[0]
+    if unclear and not (in_dollars or others):
+        raise unclear[0]
 
     texts = []
     for row, own in enumerate(map(cache(partial(_currency, row=Context())), stated)):

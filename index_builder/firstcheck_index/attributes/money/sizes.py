@@ -92,7 +92,7 @@ def expand_currencies(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
     own = [money_of(text).currency for text in texts]
     names = sorted({*own} - {""})
     names = names if len(names) > 1 else []
-    return names, [{names.index(it): 1.0} if it in names else {} for it in own]
+    return names, [{names.index(code): 1.0} if code in names else {} for code in own]
 
 
 def currency_finder(known: Known) -> Callable[[str], Meaning]:

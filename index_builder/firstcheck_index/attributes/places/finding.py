@@ -63,7 +63,7 @@ class PlaceFinder:
 
     def _fit(self, place: int, wider: Sequence[str]) -> int | None:
         """How many of the wider parts are around a place, or None if one rules it out."""
-        around = [self._own_name(it) for it in self._around(place)]
+        around = [self._own_name(other) for other in self._around(place)]
         keys = {key for name in around for key in _keys(name)}
         keys.update(codes_of(self._own_name(place)) if around else ())  # As in "Genève, GE".
         unconfirmed = [
@@ -91,9 +91,9 @@ class PlaceFinder:
             # A town called Lebanon is not that country, and one called Washington not that state.
             countries = codes_of(self._own_name(around[0])) if len(around) == 1 else ()
             codes = [
-                it
-                for it in codes_of(name)
-                if not around or (it[:2] in countries and not is_country(it))
+                code
+                for code in codes_of(name)
+                if not around or (code[:2] in countries and not is_country(code))
             ]
             for key in (plain_key(name), *codes):
                 places[key].append(place)

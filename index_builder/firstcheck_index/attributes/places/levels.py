@@ -31,7 +31,9 @@ def expand_places(texts: Sequence[str], deals: Sequence[int]) -> Expansion:
     def spelled(path: Path) -> list[str]:
         return [spellings[key].most_common(1)[0][0] for key in path if key != _AREA]
 
-    places = sorted({place for own in levels for place in own}, key=lambda it: (_depth(it), it))
+    places = sorted(
+        {place for own in levels for place in own}, key=lambda place: (_depth(place), place)
+    )
     names = _names({place: spelled(place) for place in places}, levels, deals)
     positions = {place: position for position, place in enumerate(places)}
     return names, [{positions[place]: 1.0 for place in own} for own in levels]
@@ -56,9 +58,11 @@ def _completed(paths: Sequence[Path]) -> dict[Path, Path]:
         by_name[place[0]].append(place)
     completed = {}
     for path in {path for path in paths if len(path) < 3} - containers:
-        namesakes = [it for it in by_name[path[0]] if it != path and {*path[1:]} <= {*it[1:]}]
-        fuller = [it for it in namesakes if it in containers or len(it) > len(path)]
-        widest = [it for it in fuller if it[1:] not in fuller]
+        namesakes = [
+            other for other in by_name[path[0]] if other != path and {*path[1:]} <= {*other[1:]}
+        ]
+        fuller = [other for other in namesakes if other in containers or len(other) > len(path)]
+        widest = [other for other in fuller if other[1:] not in fuller]
         if len(widest) == 1:
             completed[path] = widest[0]
     return completed

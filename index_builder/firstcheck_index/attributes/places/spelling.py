@@ -61,7 +61,9 @@ def read_places(columns: Columns) -> list[str]:
         wider = [*parts_of(state), *parts_of(country)]
         narrower, middle = parts_of(city), parts_of(region)
         if repeats or len(middle) > 1:
-            middle = [p for p in middle if not any(_same(p, it) for it in (*narrower, *wider))]
+            middle = [
+                p for p in middle if not any(_same(p, level) for level in (*narrower, *wider))
+            ]
         if wider and len(middle) == 1 and TOO_WIDE.fullmatch(middle[0]):
             middle = []
         parts = [*narrower, *middle, *wider]

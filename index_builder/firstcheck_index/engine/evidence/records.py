@@ -92,7 +92,9 @@ class Record:
         texts, text = np.unique(links_from(amounts.said, self.deals)[1], return_inverse=True)
         if not len(texts):
             return None
-        sizes = np.array([money_of(amounts.texts[it]).usd for it in texts.tolist()])[text]
+        sizes = np.array([money_of(amounts.texts[position]).usd for position in texts.tolist()])[
+            text
+        ]
         low, high = np.quantile(sizes, (0.25, 0.75)).tolist()
         return low, high
 

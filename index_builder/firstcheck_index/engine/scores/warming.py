@@ -15,20 +15,20 @@ _CACHE_SHARE = 1 / 2
 _SLICE = 64
 
 
-class ModelRows(NamedTuple):
+class LoadedRows(NamedTuple):
     model: str
     rows: dict[RowKey, Row]
 
 
-def most_used_rows(index: Index, cache_bytes: int) -> Iterator[ModelRows]:
+def most_used_rows(index: Index, cache_bytes: int) -> Iterator[LoadedRows]:
     """Every prior, and then each model's other rows as far as they fit, a few at a time.
 
     Where rows would have to be computed, other models than the default wait for a call.
     """
 
-    def fetched(model: str, keys: Sequence[RowKey]) -> ModelRows:
+    def fetched(model: str, keys: Sequence[RowKey]) -> LoadedRows:
         rows = map(lay_out, index.fetchers[model](keys))
-        return ModelRows(model, dict(zip(keys, rows, strict=True)))
+        return LoadedRows(model, dict(zip(keys, rows, strict=True)))
 
     models = list(index.models)[: None if index.stored else 1]
     yield from (fetched(model, [(PRIOR, 0)]) for model in models)

@@ -83,8 +83,8 @@ class Affinity:
         commonness = centred(np.log(self._totals / self._everyone + 1e-3), self._totals) / 2
         # A company or two should not decide a ranking, however many investors joined their rounds.
         companies = _companies_at(events, values, counted)
-        half_trusted = events.attributes[attribute].attribute.half_trusted
-        trust = companies**2 / (companies**2 + half_trusted**2)
+        shrinkage = events.attributes[attribute].attribute.shrinkage
+        trust = companies**2 / (companies**2 + shrinkage**2)
         self._row_gates = {
             ALWAYS: trust,
             "commonness": trust * commonness,

@@ -14,14 +14,14 @@ from firstcheck_index.models.blend.partners import PARTNERS, Partners
 from firstcheck_index.models.blend.signals import combine
 from firstcheck_index.models.blend.training.backtests import backtests, filling_a_round
 from firstcheck_index.models.blend.training.fitting import Weights, fit
-from firstcheck_index.models.fitted import Fill, Rows
+from firstcheck_index.models.fitted import Fill, Fitted
 from firstcheck_index.models.layout import COMMITTED, PRIOR, rare_below
 from firstcheck_index.threads import in_threads
 
 MIN_PAIRS = 50
 
 
-def blend(events: Events) -> Rows:
+def blend(events: Events) -> Fitted:
     """Fit on backtests inside the events, then combine the signals of all the events into rows."""
     used = [name for name, data in events.attributes.items() if data.has_rows]
     notes = [
@@ -68,7 +68,7 @@ def blend(events: Events) -> Rows:
         n: partial(rare_rows, n) for n in used if len(rare[n])
     }
     sparse[COMMITTED] = lambda: Partners(history).rows(weights[COMMITTED])
-    return Rows(prior - prior.mean(), fills, sparse, tuple(notes))
+    return Fitted(prior - prior.mean(), fills, sparse, tuple(notes))
 
 
 def _fitted(events: Events, plain: Weights, least: int) -> tuple[Weights, int]:

@@ -77,7 +77,9 @@ def choose_separators(cells: pl.Series, kind: str, plural: bool, shared_deals: f
     if cells.str.contains(r"(?s)^(\[.*\]|\{.*\})$").sum() > len(cells) / 2:
         return ["brackets"]
     cells = _keep_inner_commas(cells)
-    possible = [name for name, it in _SEPARATORS.items() if kind == "investor" or it.in_tags]
+    possible = [
+        name for name, separator in _SEPARATORS.items() if kind == "investor" or separator.in_tags
+    ]
     shares = {name: _share_with(cells, name) for name in possible}
     possible = [name for name in possible if shares[name]]
     weighty = [name for name in possible if _SEPARATORS[name].weight]

@@ -80,7 +80,10 @@ def _judge(sheet: Sheet, column: int, role_set: RoleSet) -> _Candidate | None:
     filled = cells.count() * len(sample) / max(len(contents.spread_of(cells)), 1)
     guesses = role_set.guesses_for(sheet.header[column])
     if sheet.header.count(sheet.header[column]) > 1:  # As good as numbered.
-        guesses = [replace(it, adds=it.adds or role_set.roles[it.role].numbered) for it in guesses]
+        guesses = [
+            replace(guess, adds=guess.adds or role_set.roles[guess.role].numbered)
+            for guess in guesses
+        ]
     # Of "lead" and "lead_flag", the later is the narrower.
     for guess in reversed(guesses):
         if len(sample) and _suits(sample, role_set.roles[guess.role], guess):
@@ -100,31 +103,41 @@ def _suits(sample: pl.Series, role: Role, guess: Guess) -> bool:
 
 def _best(sheet: Sheet, candidates: list[_Candidate], role_set: RoleSet) -> list[int]:
     """The best of a role's columns, and those that add to it."""
-    candidates = [it for it in candidates if it.suits] or candidates
+    candidates = [candidate for candidate in candidates if candidate.suits] or candidates
     candidates = [
-        it for it in candidates if it.guess.looseness < HINTED or it.guess.adds
+        candidate
+        for candidate in candidates
+        if candidate.guess.looseness < HINTED or candidate.guess.adds
     ] or candidates
-    fullest = max(it.filled for it in candidates)
-    rivals = [it for it in candidates if not it.guess.adds]
-    rivals = [it for it in rivals if it.filled >= fullest / 2] or rivals
-    closest = min((it.guess.looseness for it in rivals), default=0)
-    rivals = [it for it in rivals if it.guess.looseness == closest]
-    rivals = [it for it in rivals if it.filled >= 0.8 * max(rival.filled for rival in rivals)]
+    fullest = max(candidate.filled for candidate in candidates)
+    rivals = [candidate for candidate in candidates if not candidate.guess.adds]
+    rivals = [rival for rival in rivals if rival.filled >= fullest / 2] or rivals
+    closest = min((rival.guess.looseness for rival in rivals), default=0)
+    rivals = [rival for rival in rivals if rival.guess.looseness == closest]
+    rivals = [
+        candidate
+        for candidate in rivals
+        if candidate.filled >= 0.8 * max(rival.filled for rival in rivals)
+    ]
     _refuse_tie(sheet, rivals, role_set)
 
-    used = [*rivals[:1], *(it for it in candidates if it.guess.adds)]
-    used.sort(key=lambda it: it.guess.looseness)
+    used = [*rivals[:1], *(candidate for candidate in candidates if candidate.guess.adds)]
+    used.sort(key=lambda candidate: candidate.guess.looseness)
     # Beside "Other Investors", a mere "Fund" is something else. So is "Sector" beside "Tag 1".
     loosest = used[0].guess.looseness + 1
-    return [it.column for it in used if it.guess.adds or it.guess.looseness <= loosest]
+    return [
+        candidate.column
+        for candidate in used
+        if candidate.guess.adds or candidate.guess.looseness <= loosest
+    ]
 
 
 def _refuse_tie(sheet: Sheet, rivals: list[_Candidate], role_set: RoleSet) -> None:
     """Rivals must hold the same cells, unless any of them will do."""
-    columns = [sheet.cells.to_series(it.column) for it in rivals]
+    columns = [sheet.cells.to_series(rival.column) for rival in rivals]
     if all(columns[0].equals(other) for other in columns[1:]):
         return
-    role, headers = rivals[0].guess.role, [sheet.header[it.column] for it in rivals]
+    role, headers = rivals[0].guess.role, [sheet.header[rival.column] for rival in rivals]
     if not role_set.roles[role].any_will_do:
         raise BadInput(
             f"{sheet.name}: {' and '.join(map(repr, headers))} fit the {role} column equally;"

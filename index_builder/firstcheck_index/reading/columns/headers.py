@@ -97,8 +97,12 @@ class RoleSet:
         if about_other_matters(header):
             return []
         if near := process.extractOne(key, self._long, scorer=OSA.distance, score_cutoff=1):
-            return [replace(it, looseness=it.looseness + _TYPO) for it in self._known[near[0]]]
-        hinted = [name for name, it in self.roles.items() if it.hint and re.search(it.hint, key)]
+            return [
+                replace(guess, looseness=guess.looseness + _TYPO) for guess in self._known[near[0]]
+            ]
+        hinted = [
+            name for name, role in self.roles.items() if role.hint and re.search(role.hint, key)
+        ]
         # The later role is the narrower: "Round Lead Investors" also ends in "investor".
         return [Guess(name, HINTED, bool(self.roles[name].recognises)) for name in hinted[-1:]]
 
@@ -109,7 +113,9 @@ class RoleSet:
     def _listed(self, key: str) -> list[Guess]:
         """The guesses for a listed header, also with a number in it."""
         unnumbered = self._known.get(re.sub(r"\d+", "", key), [])
-        numbered = [replace(it, adds=True) for it in unnumbered if self.roles[it.role].numbered]
+        numbered = [
+            replace(guess, adds=True) for guess in unnumbered if self.roles[guess.role].numbered
+        ]
         return self._known.get(key, numbered)
 
     def _among_neutral_words(self, header: str) -> list[Guess]:

@@ -90,7 +90,7 @@ ROLES = {
     "year": Role("year|funded year|funding year|founding round year|deal year|年|年份"),
     "month": Role("month|funded month|funding month|deal month|月|月份"),
     "day": Role("day|funded day|funding day|deal day|日"),
-    **{name: role for it in BUILT_IN.values() for name, role in it.columns.items()},
+    **{name: role for attribute in BUILT_IN.values() for name, role in attribute.columns.items()},
     **FACT_ROLES,
 }
 """In a funding file."""

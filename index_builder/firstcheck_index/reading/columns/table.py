@@ -110,7 +110,7 @@ class Table:
 
     def names(self, role: str, kind: str) -> pl.Series:
         """Each row's list of the names in all of a role's columns."""
-        found = [it["name"].fill_null([]).list.drop_nulls() for it in self.lists(role, kind)]
+        found = [lists["name"].fill_null([]).list.drop_nulls() for lists in self.lists(role, kind)]
         first, *more = found or [pl.repeat([], len(self), dtype=pl.List(pl.String), eager=True)]
         return first.list.concat(more) if more else first
 
@@ -122,9 +122,12 @@ class Table:
         plural = header.casefold().removesuffix(" name").endswith(("s", "list"))
         chosen = choose_separators(cells, kind, plural, shared_deals)
         if role.startswith(OWN_ROLE):  # A value may be as in "Berlin, 2020/21".
-            return with_separators([it for it in chosen if it not in (",", "/", " + ")], (";", "|"))
+            return with_separators(
+                [separator for separator in chosen if separator not in (",", "/", " + ")],
+                (";", "|"),
+            )
         if role == "investor_id":  # An id may be a path or a URL.
-            return [it for it in chosen if it != "/"]
+            return [separator for separator in chosen if separator != "/"]
         return with_separators(chosen, BY_HAND) if self.role_set.by_hand else chosen
 
     def dates(self) -> tuple[pl.Series, pl.Series]:
@@ -183,8 +186,10 @@ def open_table(source: Source, options: ReadOptions, role_set: RoleSet) -> Table
 
 
 def _check(options: ReadOptions, roles: list[str]) -> None:
-    own = [it.role for it in options.attributes if it.role.startswith(OWN_ROLE)]
-    lists = [it.role for it in options.attributes if it.many]
+    own = [
+        attribute.role for attribute in options.attributes if attribute.role.startswith(OWN_ROLE)
+    ]
+    lists = [attribute.role for attribute in options.attributes if attribute.many]
     for flag, given, allowed in (
         ("--column", options.columns, (*roles, *(own or [f"{OWN_ROLE}NAME"]))),
         ("--unit", options.units, roles),

@@ -51,4 +51,7 @@ VENDOR_HEADERS = {
 def vendor_of(header: Sequence[str]) -> Vendor:
     """The first vendor whose signature a header has, or one that changes nothing."""
     keys = set(map(key_of, header))
-    return next((it for it in VENDORS.values() if keys >= set(map(key_of, it.signature))), Vendor())
+    return next(
+        (vendor for vendor in VENDORS.values() if keys >= set(map(key_of, vendor.signature))),
+        Vendor(),
+    )

@@ -11,8 +11,8 @@ from typing import TextIO
 from firstcheck_index.errors import BadInput
 from firstcheck_index.reading.files.sheets import (
     HEADER_WITHIN,
+    Line,
     RoleOf,
-    Row,
     Sheet,
     header_rank,
     sheet_of_rows,
@@ -43,7 +43,7 @@ def read_delimited(name: str, text: TextIO, role_of: RoleOf) -> Sheet:
             last_line[0] = line
             yield line
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[Line]:
         reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
         line = skipped + 1
         try:

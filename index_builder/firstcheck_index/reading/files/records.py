@@ -75,17 +75,21 @@ def _record_lists(value: Any, key: str, role_of: RoleOf) -> Iterator[tuple[str, 
 
 def _is_by_column(value: Record, role_of: RoleOf) -> bool:
     """Whether an object holds a column under each key, as pandas writes a frame."""
-    kinds = {(type(it), len(it)) if isinstance(it, list | dict) else None for it in value.values()}
+    kinds = {
+        (type(column), len(column)) if isinstance(column, list | dict) else None
+        for column in value.values()
+    }
     if len(kinds) > 1 or None in kinds or sum(map(bool, map(role_of, value))) < 2:
         return False
     cells = chain.from_iterable(
-        it.items() if isinstance(it, dict) else enumerate(it) for it in value.values()
+        column.items() if isinstance(column, dict) else enumerate(column)
+        for column in value.values()
     )
     return all(str(row).isdigit() and not isinstance(cell, dict) for row, cell in cells)
 
 
 def _by_row(columns: Record) -> list[Record]:
-    cells = (it.values() if isinstance(it, dict) else it for it in columns.values())
+    cells = (column.values() if isinstance(column, dict) else column for column in columns.values())
     return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
 

@@ -30,7 +30,7 @@ _LEAD_FIELDS = ("lead", "is_lead", "isLead", "is_lead_investor", "lead_investor"
 
 type RoleOf = Callable[[str], str]
 """From a header to a role that it may have, or to ""."""
-type Row = tuple[int, Sequence[str | None]]
+type Line = tuple[int, Sequence[str | None]]
 """A line number and its cells."""
 
 
@@ -90,7 +90,7 @@ def header_rank(row: Sequence[str | None], role_of: RoleOf) -> tuple[int, int]:
 
 
 def sheet_of_rows(
-    name: str, format: str, header: Sequence[str], rows: Iterator[Row], role_of: RoleOf
+    name: str, format: str, header: Sequence[str], rows: Iterator[Line], role_of: RoleOf
 ) -> Sheet:
     """A sheet from a stream of rows, which may be shorter or longer than the header."""
     held = columns_to_hold(name, header, role_of)

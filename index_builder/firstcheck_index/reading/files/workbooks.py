@@ -17,8 +17,8 @@ from firstcheck_index.attributes.money.words import currency_in, normalized
 from firstcheck_index.errors import BadInput
 from firstcheck_index.reading.files.sheets import (
     HEADER_WITHIN,
+    Line,
     RoleOf,
-    Row,
     Sheet,
     as_text,
     check_size,
@@ -129,7 +129,7 @@ def _unit_of(number_format: str) -> str:
     return " ".join(unit.signs + ([] if is_scaled else unit.multiples))
 
 
-def _filled_rows(grid: Grid) -> Iterator[Row]:
+def _filled_rows(grid: Grid) -> Iterator[Line]:
     """The rows that are not empty. A merged cell stands in each of its rows."""
     starting = defaultdict(list)
     for column, top, bottom in grid.merged:

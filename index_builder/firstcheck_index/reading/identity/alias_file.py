@@ -39,7 +39,7 @@ def read_aliases(source: Source, options: ReadOptions) -> AliasFile:
     table = open_table(source, ReadOptions(), _ROLE_SET)
     if len(table.columns) < len(COLUMNS):
         raise BadInput(f"{table.sheet.name} needs the columns {', '.join(COLUMNS)}")
-    own = [it.name for it in options.attributes if it.name not in BUILT_IN]
+    own = [attribute.name for attribute in options.attributes if attribute.name not in BUILT_IN]
     entries = list(_entries(table, [*_KINDS, *own]))
 
     by_key: dict[tuple[str, str], Entry] = {}
@@ -78,7 +78,9 @@ def _as_in_files(kind: str, name: str) -> str:
     if not attribute or not attribute.read:
         return name
     cells = dict.fromkeys(attribute.columns, "") | {attribute.role: name}
-    return attribute.read({role: [Column("", "", [it])] for role, it in cells.items()})[0] or name
+    return (
+        attribute.read({role: [Column("", "", [cell])] for role, cell in cells.items()})[0] or name
+    )
 
 
 def _final_name(entry: Entry, by_key: dict[tuple[str, str], Entry], file: str) -> str:

@@ -37,9 +37,11 @@ class Merger:
 
     def unmet(self, entries: Sequence[Entry]) -> list[str]:
         """The aliases that no frame has had, other than the links of a chain."""
-        renaming = (it for it in entries if plain_key(it.name) != plain_key(it.alias))
-        known = self._met | {(it.kind, plain_key(it.name)) for it in renaming}
-        return [it.alias for it in entries if (it.kind, plain_key(it.alias)) not in known]
+        renaming = (entry for entry in entries if plain_key(entry.name) != plain_key(entry.alias))
+        known = self._met | {(entry.kind, plain_key(entry.name)) for entry in renaming}
+        return [
+            entry.alias for entry in entries if (entry.kind, plain_key(entry.alias)) not in known
+        ]
 
     def _renames(self, kind: str, cells: pl.Series) -> dict[str, str]:
         """The name for each text that is an alias, or that is a name in any spelling."""

@@ -69,10 +69,13 @@ def _companies(groups: list[dict[str, Any]], loose: set[int]) -> list[_Company]:
             *(("place", fold(part)) for part in parts[:-1] or parts),  # A country is too wide.
             *(("table", table) for table in loose & {group["table"]}),
         }
-        same = [it for it in companies if not it.marks.isdisjoint(marks)]
-        rows = [*(row for it in same for row in it.rows), (group["table"], group["place"])]
-        companies = [it for it in companies if it not in same]
-        companies.append(_Company(rows, marks.union(*(it.marks for it in same))))
+        same = [company for company in companies if not company.marks.isdisjoint(marks)]
+        rows = [
+            *(row for company in same for row in company.rows),
+            (group["table"], group["place"]),
+        ]
+        companies = [company for company in companies if company not in same]
+        companies.append(_Company(rows, marks.union(*(company.marks for company in same))))
     return companies
 
 
@@ -82,10 +85,14 @@ def _loosely_typed(by_name: list[list[dict[str, Any]]], deals: pl.DataFrame) -> 
         table
         for groups in by_name
         for table in {group["table"] for group in groups}
-        if len(_companies([it for it in groups if it["table"] == table], set())) > 1
+        if len(_companies([group for group in groups if group["table"] == table], set())) > 1
     )
     sizes = dict(deals.group_by("table").agg(pl.col("name").n_unique()).rows())
-    return {it for it, count in conflicts.items() if count > max(2, _USUAL_CONFLICTS * sizes[it])}
+    return {
+        table
+        for table, count in conflicts.items()
+        if count > max(2, _USUAL_CONFLICTS * sizes[table])
+    }
 
 
 def _with_ids(deals: pl.DataFrame, found: list[tuple[str, int, str, str]]) -> pl.DataFrame:

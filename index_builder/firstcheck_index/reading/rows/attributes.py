@@ -8,13 +8,15 @@ from firstcheck_index.attributes.definitions import REGION
 from firstcheck_index.reading.columns.table import Table, clean_values
 
 
-def trait_roles(table: Table, of_round: bool) -> list[str]:
+def attribute_roles(table: Table, of_round: bool) -> list[str]:
     """The roles that describe a round, or else those that describe its company."""
-    attributes = [it for it in table.options.attributes if it.of_round == of_round]
+    attributes = [
+        attribute for attribute in table.options.attributes if attribute.of_round == of_round
+    ]
     return [role for attribute in attributes for role in attribute.columns]
 
 
-def traits_of(table: Table) -> pl.DataFrame:
+def attributes_of(table: Table) -> pl.DataFrame:
     """The company in each row, and a column for each attribute, under its role."""
     columns = {
         "company": table.values("company", "company"),
@@ -56,8 +58,8 @@ def _texts(table: Table, attribute: Attribute, read: Read, places: pl.Series | N
     }
     try:
         read_texts = read(columns)
-    except Unclear as doubt:
-        table.notes.append(f"{table.sheet.name}: {doubt}")
+    except Unclear as cause:
+        table.notes.append(f"{table.sheet.name}: {cause}")
         read_texts = [""] * distinct.height
     texts = distinct.with_columns(text=pl.Series(read_texts, dtype=pl.String).replace("", None))
     found = cells.join(texts, keys, "left", nulls_equal=True, maintain_order="left")["text"]

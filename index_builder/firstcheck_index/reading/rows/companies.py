@@ -9,7 +9,7 @@ from firstcheck_index.reading.files.sources import Source
 from firstcheck_index.reading.identity.ids import folded
 from firstcheck_index.reading.identity.merging import Merger
 from firstcheck_index.reading.options import ReadOptions
-from firstcheck_index.reading.rows.attributes import traits_of
+from firstcheck_index.reading.rows.attributes import attributes_of
 from firstcheck_index.reading.rows.reshaping import COMPANY_ROLES, with_own_id
 
 
@@ -20,28 +20,31 @@ def open_companies(
     table = with_own_id(open_table(source, options, role_set), "company_id", ids)
     if not table.has(*COMPANY_ROLES):
         raise BadInput(table.lacks("company"))
-    if not table.has(*(role for it in options.attributes for role in it.columns)):
+    if not table.has(*(role for attribute in options.attributes for role in attribute.columns)):
         raise BadInput(table.lacks("tags"))
     return table
 
 
-def add_traits(deals: pl.DataFrame, companies: Table, merger: Merger) -> pl.DataFrame:
+def add_attributes(deals: pl.DataFrame, companies: Table, merger: Merger) -> pl.DataFrame:
     """Deals with what is known of their company added. A note counts those that found no company.
 
     A deal is matched by id if it has one that the file knows, and otherwise by name, unless the
     file has that name under several ids.
     """
     keys = {"id_key": folded("company_id"), "name_key": folded("company")}
-    traits = merger.merged(traits_of(companies)).with_columns(**keys)
+    described = merger.merged(attributes_of(companies)).with_columns(**keys)
     deals = deals.with_columns(**keys)
-    by_id = deals["id_key"].is_in(traits["id_key"].drop_nulls().implode()).fill_null(False)
+    by_id = deals["id_key"].is_in(described["id_key"].drop_nulls().implode()).fill_null(False)
     marked_id = "#" + pl.col("id_key")  # So that no id is taken for a name.
     deals = deals.with_columns(key=pl.when(by_id).then(marked_id).otherwise("name_key"))
     unambiguous = pl.col("id_key").drop_nulls().n_unique().over("name_key") <= 1
-    named = traits.filter(unambiguous).with_columns(key="name_key")
-    keyed = pl.concat([traits.with_columns(key=marked_id), named])
-    lists = [it.role for it in companies.options.attributes if it.many]
-    single = ["company", *(it.role for it in companies.options.attributes if not it.many)]
+    named = described.filter(unambiguous).with_columns(key="name_key")
+    keyed = pl.concat([described.with_columns(key=marked_id), named])
+    lists = [attribute.role for attribute in companies.options.attributes if attribute.many]
+    single = [
+        "company",
+        *(attribute.role for attribute in companies.options.attributes if not attribute.many),
+    ]
     known = keyed.group_by("key").agg(
         pl.col(lists).list.explode(), pl.col(single).min(), found=True
     )

@@ -8,7 +8,7 @@ from firstcheck_index.errors import BadInput
 from firstcheck_index.reading.cells import contents
 from firstcheck_index.reading.columns.roles import FACT_ROLES
 from firstcheck_index.reading.columns.table import Table
-from firstcheck_index.reading.rows.attributes import traits_of
+from firstcheck_index.reading.rows.attributes import attributes_of
 from firstcheck_index.reading.rows.investors import facts_of
 from firstcheck_index.reading.rows.reshaping import BACKER_ROLES
 
@@ -30,7 +30,7 @@ class Skipped:
 def deals_of(table: Table) -> tuple[pl.DataFrame, list[Skipped]]:
     """One row for each investor in each usable row, and what was skipped."""
     written, dates = table.dates()
-    rows = traits_of(table).with_columns(date=dates)
+    rows = attributes_of(table).with_columns(date=dates)
     backers = _backers(table, rows)
     reasons = _reasons_to_skip(table, rows, backers, written)
     skipped = _account(table, reasons)

@@ -52,7 +52,9 @@ def with_directory(events: Events, table: Table, merger: Merger) -> Events:
         "rows that match no investor, or are ambiguous": unmatched["written"].to_list(),
         "investors without a row": [investors[position] for position in missing],
     }
-    table.notes.extend(f"{sheet.name}: {what}: {examples(it)}" for what, it in faults.items() if it)
+    table.notes.extend(
+        f"{sheet.name}: {what}: {examples(cases)}" for what, cases in faults.items() if cases
+    )
     table.notes.extend(table.unused_notes())
     facts = facts_from(matched, len(investors), investors.facts)
     return replace(events, investors=Entities(investors.names, investors.ids, facts))

@@ -7,7 +7,7 @@ import polars as pl
 
 from firstcheck_index.reading.columns.table import Table
 from firstcheck_index.reading.columns.vendors import vendor_of
-from firstcheck_index.reading.rows.attributes import trait_roles
+from firstcheck_index.reading.rows.attributes import attribute_roles
 
 BACKER_ROLES = ("investor", "lead", "investor_id")
 COMPANY_ROLES = ("company", "company_id")
@@ -30,19 +30,21 @@ def with_own_id(table: Table, role: str, known: pl.Series | None = None) -> Tabl
 def join_rounds(links: Table, others: Sequence[Table]) -> tuple[Table, list[Table]]:
     """Investors and round ids with their rounds' columns, and the tables that lent those."""
     ids = links.raw("round_id")[0]
-    keyed = {it: with_own_id(it, "round_id", ids) for it in others if it.has(*COMPANY_ROLES)}
-    sources = [it for it in keyed if shares_ids(keyed[it], "round_id", ids)]
+    keyed = {
+        other: with_own_id(other, "round_id", ids) for other in others if other.has(*COMPANY_ROLES)
+    }
+    sources = [table for table in keyed if shares_ids(keyed[table], "round_id", ids)]
     if not sources:
         return links, []
 
     # Each role that the links lack, with a table that has it.
-    lent = {role: it for it in sources for role in it.columns if not links.has(role)}
-    parts = [[keyed[it].raw(role)[0] for role in ("round_id", *lent)] for it in sources]
+    lent = {role: table for table in sources for role in table.columns if not links.has(role)}
+    parts = [[keyed[table].raw(role)[0] for role in ("round_id", *lent)] for table in sources]
     rounds = pl.concat(map(pl.DataFrame, parts)).unique("round_id", keep="last")
     joined = ids.to_frame().join(rounds, on="round_id", how="left", maintain_order="left")
     sheet = replace(
         links.sheet,
-        header=[*links.sheet.header, *(it.header(role) for role, it in lent.items())],
+        header=[*links.sheet.header, *(table.header(role) for role, table in lent.items())],
         cells=links.sheet.cells.hstack(joined.drop("round_id")),
     )
     added = {role: [at] for at, role in enumerate(lent, start=len(links.sheet.header))}
@@ -85,8 +87,8 @@ def fill_continuations(table: Table) -> Table:
     def blank(names: list[str]) -> pl.Expr:
         return pl.all_horizontal(True, *(pl.col(name).is_null() for name in names))
 
-    company, traits = columns(*COMPANY_ROLES), columns(*trait_roles(table, of_round=False))
-    of_round = columns(*DATE_ROLES, *trait_roles(table, of_round=True), "round_id")
+    company, described = columns(*COMPANY_ROLES), columns(*attribute_roles(table, of_round=False))
+    of_round = columns(*DATE_ROLES, *attribute_roles(table, of_round=True), "round_id")
     continues = sheet.cells.select(blank(company)).to_series()
     if not continues.any() or continues[0]:
         return table
@@ -94,25 +96,27 @@ def fill_continuations(table: Table) -> Table:
     # A file that writes a company, or a round, out again on the next row has real gaps instead.
     key = company + (of_round if 2 * same_round.sum() > continues.sum() else [])
     repeats = pl.struct(key).eq_missing(pl.struct(key).shift()) & ~blank(company)
-    if sheet.cells.select(repeats.any()).item() or not _is_grouped(sheet.cells, continues, traits):
+    if sheet.cells.select(repeats.any()).item() or not _is_grouped(
+        sheet.cells, continues, described
+    ):
         return table
 
     # A row after an empty one, such as a footnote, continues nothing.
     breaks = pl.sum_horizontal(pl.all().str.count_matches("\n")).shift(fill_value=0)
     continues &= sheet.lines.diff().fill_null(1) <= 1 + sheet.cells.select(breaks).to_series()
-    cells = _filled(sheet.cells, continues, company + traits)
+    cells = _filled(sheet.cells, continues, company + described)
     cells = _filled(cells, continues & same_round, of_round)
     count = continues.sum()
     table.notes.append(f"{sheet.name}: {count:,} rows without a company continue the row above")
     return replace(table, sheet=replace(sheet, cells=cells))
 
 
-def _is_grouped(cells: pl.DataFrame, continues: pl.Series, traits: list[str]) -> bool:
+def _is_grouped(cells: pl.DataFrame, continues: pl.Series, described: list[str]) -> bool:
     """Continuation rows say nothing about the company. With no column for that, they are many."""
-    if any(cells[name].filter(continues).count() for name in traits):
+    if any(cells[name].filter(continues).count() for name in described):
         return False
-    described = any(cells[name].count() > 0.8 * int((~continues).sum()) for name in traits)
-    return continues.sum() >= max(2, 0 if described else len(continues) / 4)
+    is_described = any(cells[name].count() > 0.8 * int((~continues).sum()) for name in described)
+    return continues.sum() >= max(2, 0 if is_described else len(continues) / 4)
 
 
 def _filled(cells: pl.DataFrame, continues: pl.Series, names: list[str]) -> pl.DataFrame:

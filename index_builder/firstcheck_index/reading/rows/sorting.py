@@ -11,7 +11,7 @@ from firstcheck_index.reading.columns.choice import find_header
 from firstcheck_index.reading.columns.table import Table, open_tables
 from firstcheck_index.reading.files.sources import Source, files_in
 from firstcheck_index.reading.options import ReadOptions
-from firstcheck_index.reading.rows.attributes import trait_roles
+from firstcheck_index.reading.rows.attributes import attribute_roles
 from firstcheck_index.reading.rows.companies import open_companies
 from firstcheck_index.reading.rows.directory import open_directory
 from firstcheck_index.reading.rows.reshaping import (
@@ -42,7 +42,7 @@ class Sorted:
 
 def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str]) -> Sorted:
     """Open the sources, each of which must be of some use. What is left out is added to `notes`."""
-    files = [it for it in files_in(sources, notes) if not _is_side_file(it, options)]
+    files = [source for source in files_in(sources, notes) if not _is_side_file(source, options)]
     opened = [open_tables(source, options) for source in files or sources]
     tables = [table for found in opened for table in found]
     spare = [table for table in tables if not table.has(*BACKER_ROLES)]
@@ -58,14 +58,16 @@ def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str
             deals[table] = fill_continuations(one_round_a_row(whole)) if len(whole) else whole
 
     ids, investor_ids = (
-        pl.concat([pl.Series(dtype=pl.String), *(it.raw(role)[0] for it in deals.values())])
+        pl.concat([pl.Series(dtype=pl.String), *(table.raw(role)[0] for table in deals.values())])
         for role in ("company_id", "investor_id")
     )
     companies = _company_tables([table for table in spare if table not in rounds], ids)
     used = {*deals, *rounds, *companies}
     for found in opened:
         # A JSON file without records is a quiet day, though it has no header to show it.
-        quiet = bool(deals) and not any(it.sheet.header or it.sheet.glimpses for it in found)
+        quiet = bool(deals) and not any(
+            table.sheet.header or table.sheet.glimpses for table in found
+        )
         if used.isdisjoint(found) and not quiet:
             raise BadInput(_lack(max(found, key=lambda table: len(table.columns))))
         notes += [f"left out: {_lack(table)}" for table in found if table not in used]
@@ -82,7 +84,7 @@ def sort_tables(sources: Sequence[Source], options: ReadOptions, notes: list[str
 def _is_side_file(source: Source, options: ReadOptions) -> bool:
     """A folder of deals may also hold the files that other options name."""
     named = (options.companies, options.investors, options.aliases)
-    paths = {Path(it).resolve() for it in named if isinstance(it, str | Path)}
+    paths = {Path(candidate).resolve() for candidate in named if isinstance(candidate, str | Path)}
     return isinstance(source, Path) and source.resolve() in paths
 
 
@@ -100,7 +102,13 @@ def _lack(table: Table) -> str:
 def _company_tables(spare: list[Table], ids: pl.Series) -> dict[Table, Table]:
     """The undated tables that describe companies by the deals' ids, each with its id column."""
     described = [
-        it for it in spare if it.has(*trait_roles(it, of_round=False)) and not it.has(*DATE_ROLES)
+        table
+        for table in spare
+        if table.has(*attribute_roles(table, of_round=False)) and not table.has(*DATE_ROLES)
     ]
     keyed = {table: with_own_id(table, "company_id", ids) for table in described}
-    return {table: it for table, it in keyed.items() if shares_ids(it, "company_id", ids)}
+    return {
+        table: with_ids
+        for table, with_ids in keyed.items()
+        if shares_ids(with_ids, "company_id", ids)
+    }

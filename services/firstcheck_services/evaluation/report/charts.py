@@ -52,7 +52,7 @@ def _svg(figure: Figure) -> str:
 def _recall(evaluation: Evaluation) -> Iterator[Figure]:
     axes = (figure := Figure(layout="constrained")).add_subplot()
     models = {model.model: model for model in evaluation.splits[0].models}
-    for place, name in enumerate(it.name for it in evaluation.overall.models):
+    for place, name in enumerate(model.name for model in evaluation.overall.models):
         if place < _CURVES or name == "popularity":
             ks, recalls = zip(*sorted(models[name].recall_at.items()), strict=True)
             axes.plot(ks, recalls, marker=".", label=name)
@@ -65,7 +65,7 @@ def _recall(evaluation: Evaluation) -> Iterator[Figure]:
 def _sweep(sweeps: Sequence[SweepResult], against: str) -> Iterator[Figure]:
     for process in ("probs", "heats"):
         axes = (figure := Figure(layout="constrained")).add_subplot()
-        for found in (it for it in sweeps if it.name.startswith(process)):
+        for found in (sweep for sweep in sweeps if sweep.name.startswith(process)):
             grid = np.array([curve.rs for curve in found.curves])
             lambdas, best = np.linspace(0, 1, grid.shape[1]), found.optimistic
             if against == "λ":

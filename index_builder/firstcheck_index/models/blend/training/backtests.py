@@ -141,7 +141,9 @@ def _rows_for(
 def _shares(rows: Sequence[Mapping[int, float]], size: int) -> Sparse:
     """Startup by row: how much of the row is in its score, given its weights by position."""
     startup = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
-    weights = [it * damped(sum(own.values()), DAMPING) for own in rows for it in own.values()]
+    weights = [
+        weight * damped(sum(own.values()), DAMPING) for own in rows for weight in own.values()
+    ]
     where = (startup, np.array([position for own in rows for position in own]))
     return csr_array((np.array(weights, np.float32), where), (len(rows), size))
 
