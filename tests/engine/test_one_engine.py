@@ -8,7 +8,6 @@ from firstcheck.v1.scorer_pb2 import RankQuery
 from firstcheck_client.tables.cohorts import fields_of
 from firstcheck_index.data.days import to_day
 from firstcheck_index.engine.evidence.reasons import Reasons
-from firstcheck_index.engine.evidence.sentences import Evidence
 from firstcheck_index.engine.ranking import Ranker
 from firstcheck_index.engine.scores.top import HEAD, WHOLE, lay_out, top
 from firstcheck_index.queries.split import split_at
@@ -101,8 +100,7 @@ def reasons_for(deals, given, parts=(0,) * 6):
     events = events_of([("Alder", "Bolt", "a|b|c|d|e", "2024-01-01", "seed")])
     keys = [*(("tag", tag) for tag in range(5)), ("stage", 0)]
     query = Query(Startup({}), {}, [], [], inferred=range(given, 5))
-    evidence = [Evidence(count, name) for count, name in zip(deals, "abcdeS", strict=True)]
-    return Reasons(events, query, keys, [1.0] * 6, blended=True).of(evidence, parts)
+    return Reasons(events, query, keys, [1.0] * 6, blended=True).of(deals, "abcdeS", parts)
 
 
 def test_given_tags_are_all_answered_and_a_pitch_fills_up_to_three():

@@ -76,11 +76,11 @@ class Explainer:
         similarity = query.pitch.similarity if query.pitch else None
 
         explanations = []
-        for investor, own_parts in zip(investors, parts, strict=True):
+        columns = (map(term.__getitem__, investors) for term in by_term)
+        for investor, own_parts, *evidence in zip(investors, parts, *columns, strict=True):
             record, facts = self.profile(investor)
-            evidence = [term[investor] for term in by_term]
-            deals = [own.deals for own in evidence]
+            deals, sentences = zip(*evidence, strict=True)
             similar = [*map(self._deal, record.most_like(sectors, similarity, SIMILAR_COMPANIES))]
-            why = reasons.of(evidence, own_parts)
+            why = reasons.of(deals, sentences, own_parts)
             explanations.append(Explanation(own_parts, deals, why, facts, similar))
         return terms, explanations

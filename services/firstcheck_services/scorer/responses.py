@@ -5,7 +5,7 @@ from functools import lru_cache
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.engine.evidence.profiles import Fields, deal_in_full
-from firstcheck_index.engine.explaining import Explanation
+from firstcheck_index.engine.explaining import Term
 from firstcheck_index.engine.recommend import Answer
 from firstcheck_index.engine.served import Served
 
@@ -18,38 +18,61 @@ def fill_ranking(response: pb.RecommendResponse, served: Served, answer: Answer)
     if answer.notes or answer.inferred_tags:
         response.notes.extend(answer.notes)
         response.inferred_tags.extend(answer.inferred_tags)
-    for name, value in answer.understood:
-        response.understood.add(name=name, value=value)
     for unknown in answer.unknown_names:
         response.unknown_names.add(**unknown._asdict())
         response.unknown_tags.extend([unknown.name] * (unknown.kind == TAG.name))
-    for kind, name, own_id, weight in answer.terms:
-        response.terms.add(kind=kind, name=name, id=own_id, weight=weight)
-
-    add = response.investors.add
-    for at, investor in enumerate(answer.investors):
-        entry = add()
-        entry.name, entry.id = served.named(investor)
-        entry.score = answer.scores[at]
-        if answer.explanations:
-            _fill_explanation(entry, answer.explanations[at])
-        if investor in answer.conflicts:
-            entry.MergeFrom(pb.RankedInvestor(**answer.conflicts[investor]._asdict()))
-
-
-def _fill_explanation(entry: pb.RankedInvestor, explanation: Explanation) -> None:
-    entry.term_scores.extend(explanation.term_scores)
-    entry.term_deals.extend(explanation.term_deals)
-    entry.reasons.extend(explanation.reasons)
-    entry.MergeFromString(
-        b"".join([_facts(explanation.facts), *map(_similar, explanation.similar_companies)])
+    response.MergeFromString(
+        b"".join([*map(_understood, answer.understood), *map(_term, answer.terms)])
     )
 
+    add, named = response.investors.add, served.named
+    entries = [add() for _ in answer.investors]
+    for entry, investor, score in zip(entries, answer.investors, answer.scores, strict=True):
+        entry.name, entry.id = named(investor)
+        entry.score = score
+        if investor in answer.conflicts:
+            entry.MergeFrom(pb.RankedInvestor(**answer.conflicts[investor]._asdict()))
+    for entry, (parts, deals, reasons, facts, similar) in zip(
+        entries, answer.explanations, strict=False
+    ):
+        entry.term_scores.extend(parts)
+        pieces = [
+            _facts(facts),
+            *map(_deals, deals),
+            *map(_reason, reasons),
+            *map(_similar, similar),
+        ]
+        entry.MergeFromString(b"".join(pieces))
 
-# Merging a stored message is several times quicker than filling its fields again.
+
+# Messages merge when their bytes are joined, which is several times quicker than filling in fields.
+# So each of these serializes, once, a part that recurs.
+
+
+@lru_cache(maxsize=16_384)
+def _understood(entry: tuple[str, str]) -> bytes:
+    understood = pb.AttributeValue(name=entry[0], value=entry[1])
+    return pb.RecommendResponse(understood=[understood]).SerializeToString()
+
+
+@lru_cache(maxsize=16_384)
+def _term(term: Term) -> bytes:
+    return pb.RecommendResponse(terms=[pb.Term(**term._asdict())]).SerializeToString()
+
+
 @lru_cache(maxsize=4_096)
 def _facts(facts: Fields) -> bytes:
     return pb.RankedInvestor(facts=pb.InvestorFacts(**dict(facts))).SerializeToString()
+
+
+@lru_cache(maxsize=4_096)
+def _deals(deals: int) -> bytes:
+    return pb.RankedInvestor(term_deals=[deals]).SerializeToString()
+
+
+@lru_cache(maxsize=65_536)
+def _reason(sentence: str) -> bytes:
+    return pb.RankedInvestor(reasons=[sentence]).SerializeToString()
 
 
 @lru_cache(maxsize=32_768)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from firstcheck_index.data.events import Events
-from firstcheck_index.engine.evidence.sentences import Evidence
 from firstcheck_index.models.layout import RowKey
 from firstcheck_index.queries.startup import Query
 from firstcheck_index.wording import listed
@@ -50,15 +49,19 @@ class Reasons:
         self._others = sorted(others.values(), key=min)
         self._given = [term for term in self._sectors if keys[term][1] not in query.inferred]
 
-    def of(self, evidence: Sequence[Evidence], parts: Sequence[float]) -> list[str]:
+    def of(
+        self, deals: Sequence[int], sentences: Sequence[str], parts: Sequence[float]
+    ) -> list[str]:
         """An investor's reasons, given its evidence and its part of the score for each term."""
-        deals, sentences = zip(*evidence, strict=True)
         has_deals, sentence = deals.__getitem__, sentences.__getitem__
         first = list(filter(sentence, self._first))
-        others = [next(filter(has_deals, terms), terms[0]) for terms in self._others]
+        others = [
+            terms[0] if deals[terms[0]] else next(filter(has_deals, terms), terms[0])
+            for terms in self._others
+        ]
         sectors = sorted(filter(has_deals, self._sectors), key=has_deals, reverse=True)
         if self._sectors and not sectors:
-            return self._without_sector([*first, *others], evidence, parts)
+            return self._without_sector([*first, *others], deals, sentences, parts)
 
         # Every tag that the founder gave is answered, and the pitch's fill what room is left.
         if len(sectors) > _MOST_SECTORS:
@@ -71,21 +74,25 @@ class Reasons:
         return [*reasons, *map(sentence, others)]
 
     def _without_sector(
-        self, terms: list[int], evidence: Sequence[Evidence], parts: Sequence[float]
+        self,
+        terms: list[int],
+        deals: Sequence[int],
+        sentences: Sequence[str],
+        parts: Sequence[float],
     ) -> list[str]:
         """The first reason says why an investor with no deal in the sector is listed at all."""
         lack = self._none_in([*self._sectors])
         if len(self._sectors) > _MOST_SECTORS:
             lack = f"No deals in any of these {len(self._sectors)} sectors"
         if self._blended:
-            backed = [term for term in terms if evidence[term].deals]
+            backed = [term for term in terms if deals[term]]
             best = max(backed, key=parts.__getitem__, default=None)
             if best is None or parts[best] < _DECISIVE:
                 lack += "; here because of its overall activity"
             else:
-                lack += f"; here because of its {evidence[best].sentence}"
+                lack += f"; here because of its {sentences[best]}"
                 terms.remove(best)
-        return [lack, *(evidence[term].sentence for term in terms)]
+        return [lack, *(sentences[term] for term in terms)]
 
     def _none_in(self, sectors: Sequence[int]) -> str:
         return f"No {listed([self._sectors[term] for term in sectors], 'or', len(sectors))} deals"
