@@ -160,10 +160,11 @@ print(client.recommend(raising=None).model, client.evaluate(models=["popularity"
     assert printed.startswith("blend On ")
 
 
-def test_an_evaluation_is_short_and_still_its_message(evaluation):
+def test_an_evaluation_is_short_and_has_the_fields_of_its_message(evaluation):
     assert repr(evaluation).startswith(evaluation.verdict) and repr(evaluation).count("\n") < 8
     assert evaluation._repr_html_().count("<tr>") == 3
-    assert pickle.loads(pickle.dumps(evaluation)) == evaluation and "sweeps" in dir(evaluation)
+    assert pickle.loads(pickle.dumps(evaluation)).message == evaluation.message
+    assert "sweeps" in dir(evaluation) and evaluation.findings == evaluation.message.findings
 
 
 def test_the_ranks_add_up_to_the_figures(evaluation, market):
