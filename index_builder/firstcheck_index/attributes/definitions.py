@@ -151,9 +151,7 @@ PITCH = Attribute(
             any_will_do=True,
         ),
     },
-    read=lambda columns: [
-        table[: words.MAX_PITCH] for table in first_filled(columns, "description")
-    ],
+    read=lambda columns: [text[: words.MAX_PITCH] for text in first_filled(columns, "description")],
     lasting=True,
     expand=words.expand_words,
     has_rows=False,

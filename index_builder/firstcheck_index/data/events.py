@@ -92,7 +92,7 @@ class Events:
         return {
             name: [
                 data,
-                *(table for table in every if table.attribute.source == name and table.values),
+                *(other for other in every if other.attribute.source == name and other.values),
             ]
             for name, data in self.attributes.items()
             if not data.attribute.source

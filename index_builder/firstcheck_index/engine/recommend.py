@@ -76,10 +76,8 @@ def recommend(
         investors, scores = [investors[at] for at in kept], [scores[at] for at in kept]
     page, layout = investors[start:end], model.layout
 
-    sectors, no_known_tag = (
-        events.attributes[events.sector].values,
-        events.sector not in query.values,
-    )
+    sectors = events.attributes[events.sector].values
+    no_known_tag = events.sector not in query.values
     unknown: list[UnknownName] = []
     notes = list(filter(None, map(served.thin_note, ranking.terms.keys)))
     if query.unknown:

@@ -8,6 +8,7 @@ import numpy as np
 from firstcheck_index.arrays import Ints
 from firstcheck_index.data.days import day_text
 from firstcheck_index.data.events import Events
+from firstcheck_index.data.facts import ACTIVE
 from firstcheck_index.data.origin import Origin
 from firstcheck_index.errors import Refused
 from firstcheck_index.publishing.last_served import LastServed
@@ -117,7 +118,7 @@ def _lost_descriptions(served: Events, events: Events) -> Iterator[str]:
         was = np.array(texts, object)[before]
         now = np.array(events.investors.facts.get(fact) or [""] * len(events.investors), object)
         lost = (was != "") & (now[after] == "")
-        if (closed := lost & (was == "no") & (fact == "active")).any():
+        if (closed := lost & (was == "no") & (fact == ACTIVE.name)).any():
             yield f"nothing says any more that {served.investors[before[closed][0]]!r} is inactive"
         elif _is_loss(int(lost.sum()), int((was != "").sum())):
             yield f"{lost.sum():,} investors have lost their investor_{fact}"

@@ -52,9 +52,9 @@ class Results:
     def _overall(self) -> pb.Overall:
         # An attribute that an earlier split lacks was not left out there, and cannot be pooled.
         models = [
-            split
-            for split in self._splits[0].models
-            if len(self._ratios[split.model]) == len(self._splits)
+            model
+            for model in self._splits[0].models
+            if len(self._ratios[model.model]) == len(self._splits)
         ]
         pooled = {
             model.model: metrics.pooled_estimates(self._ratios[model.model], self._companies)

@@ -53,7 +53,7 @@ class Plan:
 def serving(plan: Plan, copies: CopyClient | None = None) -> Iterator[dict[str, str]]:
     """Serve in background threads, giving the addresses. On the way out, drain.
 
-    One of several workers is given a `copies`, so that they share each version.
+    Workers are given `copies`, so that they share each version.
     """
     source, listener = plan.source, plan.listener
     cache = RowCache(plan.cache_bytes, metrics.CACHE_BYTES.set, metrics.CACHE_MISSES.inc)

@@ -104,9 +104,10 @@ def choose_separators(cells: pl.Series, kind: str, plural: bool, shared_deals: f
 
 def _commas_are_inside(cells: pl.Series, present: Sequence[str]) -> bool:
     """Beside a clearer separator, as in "Homes; Heat, Light", commas whose parts never regroup."""
-    clearer = [name for name in present if name in (";", "|")]
+    if not (clearer := [name for name in present if name in (";", "|")]):
+        return False
     names = _parts(cells.unique(), clearer)["name"].str.strip_chars().str.to_lowercase().unique()
-    return bool(clearer) and not _joins_names(names, ",", likely=False)
+    return not _joins_names(names, ",", likely=False)
 
 
 def with_separators(chosen: list[str], sure: Sequence[str]) -> list[str]:

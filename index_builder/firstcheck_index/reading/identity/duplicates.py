@@ -64,7 +64,7 @@ def firms_behind(names: Sequence[str]) -> dict[str, str]:
     {'Alder (Jo Marn)': 'Alder'}
     """
     found = (_WITH_PARTNER.fullmatch(name) for name in names if name.endswith(")"))
-    firms = {table[0]: table[1] for table in found if table and table[2].istitle()}
+    firms = {match[0]: match[1] for match in found if match and match[2].istitle()}
     times = Counter(firms.get(name, name) for name in set(names))
     return {name: firm for name, firm in firms.items() if times[firm] > 1}
 
