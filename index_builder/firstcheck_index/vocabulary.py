@@ -109,7 +109,8 @@ class Vocabulary:
     def starting_with(self, prefix: str) -> list[int]:
         """The positions of the names with a prefix."""
         start = self._key(prefix)
-        return [at for key, found in self._by_fold.items() if key.startswith(start) for at in found]
+        keys = (key for key in self._by_fold if key.startswith(start))
+        return sorted(at for key in keys for at in self._by_fold[key])
 
 
 def _positions(keys: Iterable[tuple[int, str]]) -> dict[str, tuple[int, ...]]:

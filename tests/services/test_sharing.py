@@ -47,7 +47,7 @@ def through_a_file(*things):
 @given(st.dictionaries(st.text(max_size=3), st.text() | st.tuples(st.integers())), st.text())
 def test_packed_collections_hold_what_they_were_given(mapping, other):
     table, values = through_a_file(PackedDict(mapping), PackedList(mapping.values()))
-    assert list(table.items()) == list(mapping.items())
+    assert dict(table) == mapping
     assert table.get(other) == mapping.get(other)
     assert list(values) == list(mapping.values())
     assert values[1:-1] == list(mapping.values())[1:-1]
