@@ -65,7 +65,7 @@ def unread_notes(table: Table, counts: list[CellCounts]) -> list[str]:
     notes = []
     for own in counts:
         matters = own.unread > (own.understood if own.role in _KEPT_ANYWAY else 0)
-        if matters and not any(f"column {own.column!r} was left" in note for note in table.notes):
+        if matters and own.role not in table.left_out:
             shown = ", ".join(
                 f"{cell.text!r} (line {', '.join(map(str, cell.lines))})"
                 for cell in own.commonest_unread

@@ -36,6 +36,8 @@ class Table:
     """What the user should know about how it was read."""
     understood: dict[tuple[str, int], tuple[pl.Series, str]] = field(default_factory=dict)
     """By role and column: whether each cell gave a value, and the kind of its placeholders."""
+    left_out: set[str] = field(default_factory=set)
+    """The roles whose columns could not be read at all, as one of the notes says."""
 
     def __len__(self) -> int:
         return len(self.sheet.lines)

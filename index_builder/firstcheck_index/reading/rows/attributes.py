@@ -60,6 +60,7 @@ def _texts(table: Table, attribute: Attribute, read: Read, places: pl.Series | N
         read_texts = read(columns)
     except Unclear as cause:
         table.notes.append(f"{table.sheet.name}: {cause}")
+        table.left_out.add(attribute.role)
         read_texts = [""] * distinct.height
     texts = distinct.with_columns(text=pl.Series(read_texts, dtype=pl.String).replace("", None))
     found = cells.join(texts, keys, "left", nulls_equal=True, maintain_order="left")["text"]
