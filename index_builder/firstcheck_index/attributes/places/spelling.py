@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
+from typing import Literal, NamedTuple
 
 from firstcheck_index.attributes.columns import Columns, first_filled
 from firstcheck_index.attributes.places.codes import EVERYDAY, is_code, meanings_of
@@ -48,6 +50,15 @@ def _starts_wide(first: str, last: str) -> bool:
     return len(first) > 2 and bool(country_named(first)) and not codes_of(last)
 
 
+class _Written(NamedTuple):
+    """One row's place, before the rest of its column has settled what its codes mean."""
+
+    parts: list[str]
+    ending: Literal["country", "state", "city", "location"]
+    """Which sort of column its widest part came from."""
+    has_city: bool
+
+
 def read_places(columns: Columns) -> list[str]:
     """Each row's place, from a location column and from city, state and country columns."""
     cities, regions, states, countries = (
@@ -55,38 +66,40 @@ def read_places(columns: Columns) -> list[str]:
     )
     # A column called "region" may hold whole locations, states, or areas such as "SF Bay".
     repeats = _mostly_same(regions, states) or _mostly_same(regions, countries)
-    rows = []
-    by_ending: dict[str, list[list[str]]] = {"state": [], "other": []}
-    for city, region, state, country in zip(cities, regions, states, countries, strict=True):
-        wider = [*parts_of(state), *parts_of(country)]
-        narrower, middle = parts_of(city), parts_of(region)
-        if repeats or len(middle) > 1:
-            middle = [
-                p for p in middle if not any(_same(p, level) for level in (*narrower, *wider))
-            ]
-        if wider and len(middle) == 1 and TOO_WIDE.fullmatch(middle[0]):
-            middle = []
-        parts = [*narrower, *middle, *wider]
-        ending = "country" if country else "state" if state else "other"
-        if parts == narrower[:1] and parts and parts[0] not in EVERYDAY:
-            ending = "city"  # Such as "LA", which is no state here.
-        if parts and ending in by_ending:
-            by_ending[ending].append(parts)
-        rows.append((parts, ending, len(narrower) == 1))
+    rows = [*map(partial(_written, repeats), cities, regions, states, countries, strict=True)]
 
-    meanings = {kind: meanings_of(places, kind == "state") for kind, places in by_ending.items()}
-    us_states = _mostly_us_states({parts[-1] for parts in by_ending["other"]})
-    texts = []
-    for parts, ending, has_city in rows:
-        last = "".join(parts[-1:])
-        if ending == "country":
-            widest = country_named(last)
-        elif is_code(last):
-            widest = meanings.get(ending, {}).get(last, "")
-        else:
-            widest = _named(last, ending == "state" or us_states) if len(parts) > 1 else ""
-        texts.append(", ".join(_spelled_out(parts, widest, has_city)))
-    return texts
+    in_states, in_locations = (
+        [row.parts for row in rows if row.parts and row.ending == ending]
+        for ending in ("state", "location")
+    )
+    codes = {"state": meanings_of(in_states, True), "location": meanings_of(in_locations, False)}
+    us_states = _mostly_us_states({parts[-1] for parts in in_locations})
+
+    def widest(row: _Written) -> str:
+        """The ISO code of its last part, if it has one."""
+        last = "".join(row.parts[-1:])
+        if row.ending == "country":
+            return country_named(last)
+        if is_code(last):
+            return codes.get(row.ending, {}).get(last, "")
+        return _named(last, row.ending == "state" or us_states) if len(row.parts) > 1 else ""
+
+    return [", ".join(_spelled_out(row.parts, widest(row), row.has_city)) for row in rows]
+
+
+def _written(region_repeats: bool, city: str, region: str, state: str, country: str) -> _Written:
+    narrower, middle = parts_of(city), parts_of(region)
+    wider = [*parts_of(state), *parts_of(country)]
+    if region_repeats or len(middle) > 1:
+        others = (*narrower, *wider)
+        middle = [part for part in middle if not any(_same(part, other) for other in others)]
+    if wider and len(middle) == 1 and TOO_WIDE.fullmatch(middle[0]):
+        middle = []
+
+    parts, has_city = [*narrower, *middle, *wider], len(narrower) == 1
+    if has_city and parts == narrower and parts[0] not in EVERYDAY:
+        return _Written(parts, "city", has_city)  # Such as "LA", which is no state here.
+    return _Written(parts, "country" if country else "state" if state else "location", has_city)
 
 
 def _same(one: str, other: str) -> bool:
