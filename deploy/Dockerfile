@@ -10,7 +10,7 @@ RUN python -m venv /opt/firstcheck && /opt/firstcheck/bin/pip install --no-cache
 
 FROM python:3.14-slim
 COPY --from=build /opt/firstcheck /opt/firstcheck
-ENV PATH=/opt/firstcheck/bin:$PATH
+ENV PATH=/opt/firstcheck/bin:$PATH HF_HOME=/tmp/huggingface
 USER 10001:10001
 EXPOSE 50051 8080 9090
 ENTRYPOINT ["firstcheck"]

@@ -33,6 +33,7 @@ SHARED = ROOT.parent / "shared" / "data"
 BIN = Path(sys.executable).parent
 ENV = {key: value for key, value in os.environ.items() if not key.startswith("FIRSTCHECK_")}
 ENV["PATH"] = f"{BIN}{os.pathsep}{ENV['PATH']}"
+ENV["FIRSTCHECK_ENCODER"] = "none"  # Tests of the encoder ask for it. It would slow all others.
 ENV["PYTHONWARNINGS"] = "error::DeprecationWarning,error::FutureWarning"
 
 

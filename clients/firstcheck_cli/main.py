@@ -1,6 +1,7 @@
 """The `firstcheck` command. Each subcommand imports what it needs, so that all start fast."""
 
 import io
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -68,6 +69,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")
+    logging.basicConfig(format="note: %(message)s")
     try:
         _run()
     except BrokenPipeError:

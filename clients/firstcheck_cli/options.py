@@ -96,6 +96,8 @@ class Reader:
     """dmy, mdy or ymd."""
     unit: Annotated[Sequence[str], Parameter(metavar="ROLE=UNIT")] = ()
     """What bare numbers are in, as in amount="USD millions"."""
+    encoder: Annotated[str, Parameter(metavar="MODEL"), variable("ENCODER")] = ""
+    """What reads descriptions and pitches: a Hugging Face model's name, a folder, or none."""
 
     @property
     def options(self) -> ReadOptions:

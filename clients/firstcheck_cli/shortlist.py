@@ -33,6 +33,14 @@ def print_shortlist(response: RecommendResponse) -> None:
             }
             print_details(details, indent=6)
 
+    if response.comparables:
+        print("\nCompanies like yours")
+    for company in response.comparables:
+        say(f"  {company.company}")
+        rounds = "\n".join(map(shortlists.round_text, company.rounds))
+        does = company.description or ", ".join(company.tags)
+        print_details({"does": does, "raised": rounds}, indent=6)
+
 
 def fact_lines(facts: InvestorFacts) -> dict[str, str]:
     about = (

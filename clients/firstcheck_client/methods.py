@@ -104,7 +104,7 @@ class Methods(ABC):
             investor_countries: Require one of these countries.
             page_size: 10 if unset, and at most 1,000.
             page_token: The `next_page_token` of the previous page.
-            explain: Add reasons, facts, similar companies and the parts of each score.
+            explain: Add reasons, facts, companies like this one and the parts of each score.
         """
         return await self._ask("Recommend", pb.RecommendRequest, fields)
 

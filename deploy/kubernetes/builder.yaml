@@ -37,7 +37,9 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: deals, mountPath: /deals, readOnly: true}
+            - {name: tmp, mountPath: /tmp} # For the encoder's download.
       volumes:
+        - {name: tmp, emptyDir: {}}
         - name: deals
           persistentVolumeClaim: {claimName: firstcheck-deals, readOnly: true}
 ---

@@ -98,3 +98,13 @@ def largest(sizes: Ints, limit: int) -> list[int]:
     some = np.flatnonzero(sizes)
     positions: list[int] = some[np.argsort(-sizes[some], kind="stable")[:limit]].tolist()
     return positions
+
+
+def best(scores: Floats, count: int) -> Ints:
+    """The positions of the highest scores, best first."""
+    # The first few scores cheaply give a floor that at least `count` reach.
+    first = scores[: 256 + 8 * count].copy()
+    floor = -count if count <= len(first) else 0
+    first.partition(floor)
+    contenders: Ints = (scores >= first.item(floor)).nonzero()[0]
+    return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]

@@ -1,5 +1,6 @@
 """The whole product in one process, for notebooks and scripts."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, Unpack
@@ -22,6 +23,7 @@ from firstcheck_index.queries.split import Split
 from firstcheck_index.reading.files.sources import Source
 from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.reading.reader import read_events
+from firstcheck_index.semantics.building import Embedder
 from firstcheck_services.calls.failures import failure_of
 from firstcheck_services.evaluation.study import study
 from firstcheck_services.scorer.servicer import Scorer
@@ -37,7 +39,8 @@ class LocalClient(Methods):
         sources: Files, or pandas or polars frames. `reading` tells how they were understood.
         models: The MODEL strings to build, on the first question. By default, those of `build`.
         options: The command line's reading flags.
-        on_progress: Is told an evaluation's step, and how much of how much is done.
+        encoder: What reads pitches: a Hugging Face model's name, a folder, or "none".
+        on_progress: Is told a slow step, and how much of how much is done.
         frames: The kind of frame that methods give: by default that of the sources, or polars.
     """
 
@@ -46,6 +49,7 @@ class LocalClient(Methods):
         *sources: Source,
         models: Sequence[str] = (),
         options: ReadOptions | None = None,
+        encoder: str | os.PathLike[str] = "",
         on_progress: Progress = silent,
         frames: FrameKind | None = None,
     ) -> None:
@@ -58,6 +62,7 @@ class LocalClient(Methods):
         kind_given = kind_among(sources, "polars")
         self._frames = checked_kind(frames or kind_given)
         self._models = parse_models(models)
+        self._encoder = os.fspath(encoder)
         self._progress = on_progress
         self.reading = read_events(sources, options)
         self._origin = self.reading.origin
@@ -86,7 +91,8 @@ class LocalClient(Methods):
         }
         request = evaluate_request(fields)
         try:
-            found = study(self.reading.events, self._origin, request, self._progress, own)
+            events, embedder = self.reading.events, Embedder(self._encoder)
+            found = study(events, self._origin, request, self._progress, embedder, own)
         except FirstcheckError as error:
             raise _call_error(error, "Evaluate") from None
         return Evaluation(found, self._frames)
@@ -101,7 +107,8 @@ class LocalClient(Methods):
 
     @cached_property
     def _scorer(self) -> Scorer:
-        index = index_in_process(self.reading.events, self._models, self._origin)
+        events, models = self.reading.events, self._models
+        index = index_in_process(events, models, self._origin, self._encoder, self._progress)
         return Scorer(FixedIndex(index, RowCache(DEFAULT_CACHE_BYTES)))
 
     async def _call(self, name: str, request: Message) -> Any:

@@ -6,7 +6,6 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstcheck_index.engine.evidence.records import most_shared
 from firstcheck_index.engine.scores import top as ranking
 from firstcheck_index.engine.scores.top import add
 
@@ -50,11 +49,3 @@ def test_top_is_exact(seed, investors, rows, levels, number_type, allowed_share,
             laid_out.append(few if seed % 3 else ranking.filter_row(allowed))
             weights.append(weights[-1])
         assert ranking.top(laid_out, weights, count) == (expected, total[expected].tolist())
-
-
-@given(st.lists(st.sets(st.integers(0, 5)), max_size=80), st.sets(st.integers(0, 6)))
-def test_similar_companies_share_the_most_tags(companies, tags):
-    bits = {t: sum(1 << at for at, own in enumerate(companies) if t in own) for t in range(7)}
-    sharing = [at for at, own in enumerate(companies) if own & tags]
-    expected = sorted(sharing, key=lambda at: -len(companies[at] & tags))[:3]
-    assert most_shared([bits[tag] for tag in tags], 3) == expected

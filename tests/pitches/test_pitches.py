@@ -19,9 +19,14 @@ COMPANIES = [
 FRAME = pl.DataFrame(COMPANIES, ["investor", "company", "tags", "description"], orient="row")
 
 
+@pytest.fixture(scope="module", params=["", "none"], ids=["by meaning", "by words"])
+def encoder(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def described():
-    return LocalClient(FRAME)
+def described(encoder):
+    return LocalClient(FRAME, encoder=encoder)
 
 
 @pytest.mark.parametrize(
@@ -49,12 +54,13 @@ def test_a_pitch_takes_the_tags_of_similar_companies(described, pitch, tag, inve
         ("做在线教育的", ["在线教育"]),
     ],
 )
-def test_without_descriptions_the_tags_own_names_are_used(pitch, tags):
-    assert LocalClient(FRAME.drop("description")).recommend(pitch=pitch).inferred_tags == tags
+def test_without_descriptions_the_tags_own_names_are_used(encoder, pitch, tags):
+    client = LocalClient(FRAME.drop("description"), encoder=encoder)
+    assert {*client.recommend(pitch=pitch).inferred_tags} == {*tags}
 
 
-def test_without_tags_it_still_ranks_by_what_a_startup_does():
-    client = LocalClient(FRAME.drop("tags"))
+def test_without_tags_it_still_ranks_by_what_a_startup_does(encoder):
+    client = LocalClient(FRAME.drop("tags"), encoder=encoder)
     for pitch, investor in [
         ("invoices", "Alder"),
         ("clinics", "Birch"),
@@ -73,10 +79,10 @@ def test_given_tags_weigh_more_and_an_inferred_one_can_be_removed(described):
 
 
 @pytest.mark.parametrize("pitch", ["zxqv wvut", "We are the best", "???"])
-def test_a_pitch_that_matches_nothing_says_so(described, pitch):
+def test_a_pitch_that_matches_nothing_says_so(described, encoder, pitch):
     answer = described.recommend(pitch=pitch)
     assert answer.no_known_tag and [it.kind for it in answer.unknown_names] == ["pitch"]
-    assert "nothing in the data matches the pitch" in answer.notes[0]
+    assert ("nothing in the data matches" if encoder else "say what the startup") in answer.notes[0]
 
 
 def test_a_pitch_has_a_limit(described):

@@ -14,12 +14,13 @@ def holds(answer, expected):
     """Whether an answer says all that an earlier release said. It may have new fields.
 
     Format 2's release listed a town beside its own state among the usual places, which was a fault.
+    Both releases called a company similar if it shared any tag, however common.
     """
     if isinstance(expected, dict):
         return all(
             holds(answer.get(key), value)
             for key, value in expected.items()
-            if key != "usualRegions"
+            if key not in ("usualRegions", "similarCompanies")
         )
     if isinstance(expected, list):
         return len(answer) == len(expected) and all(map(holds, answer, expected, strict=True))

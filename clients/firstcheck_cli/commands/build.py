@@ -60,7 +60,9 @@ def build(
     if until and not namespace:
         raise BadInput("--until builds an index of the past; give it a --namespace of its own")
     cutoff = parse_date(until, "--until") if until else None
-    job = builder.Job(files, reader.options, parse_models(models), cutoff, force, keep)
+    job = builder.Job(
+        files, reader.options, parse_models(models), cutoff, force, keep, reader.encoder
+    )
     store = Store.at(redis, namespace)
     if every:
         from firstcheck_services import logs, metrics

@@ -33,8 +33,6 @@ def cohort(
 
     if options.top > MAX_PAGE:
         raise BadInput(f"a cohort's shortlists have at most {MAX_PAGE:,} investors each")
-    client = scorer.open(reader, caller, options.model)
-    read = Cohort(startups, client.get_index(), reader.options, shared=bool(scorer.events))
     common = RecommendRequest(**options.fields(), page_size=options.top)
     # The CSV always has the reasons, so there --explain only adds the parts of each score.
     common.explain |= not as_json
@@ -43,6 +41,8 @@ def cohort(
         return client.batch_recommend(requests=batch)
 
     with progress_bar() as progress:
+        client = scorer.open(reader, caller, options.model, progress)
+        read = Cohort(startups, client.get_index(), reader.options, shared=bool(scorer.events))
         answers = finish(read.answers(common, ask, progress))
     for text in read.notes:
         note(text)

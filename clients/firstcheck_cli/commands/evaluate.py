@@ -131,6 +131,7 @@ def _from_files(
     files: Sequence[Path], reader: Reader, request: EvaluateRequest, live: str, caller: Caller
 ) -> Evaluation:
     from firstcheck_index.reading.reader import read_events
+    from firstcheck_index.semantics.building import Embedder
     from firstcheck_services.evaluation.live import replay_live
     from firstcheck_services.evaluation.study import study
 
@@ -141,7 +142,7 @@ def _from_files(
             with caller.connect(live) as client:
                 evaluation = replay_live(client, events, origin, request, progress)
         else:
-            evaluation = study(events, origin, request, progress)
+            evaluation = study(events, origin, request, progress, Embedder(reader.encoder))
     note_reading(reading)
     return evaluation
 

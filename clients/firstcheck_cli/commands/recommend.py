@@ -21,8 +21,9 @@ from firstcheck_cli.options import (
     section,
     variable,
 )
-from firstcheck_cli.output import as_dict, note_reading, print_json, print_table, say
+from firstcheck_cli.output import as_dict, note_reading, print_json, print_table, progress_bar, say
 from firstcheck_index.errors import BadInput
+from firstcheck_index.progress import Progress, silent
 
 if TYPE_CHECKING:
     from firstcheck.v1 import scorer_pb2 as pb
@@ -41,13 +42,19 @@ class Scorer:
     events: Annotated[Sequence[Path], Parameter(metavar="FILE")] = ()
     """Build from this funding file instead. Repeatable."""
 
-    def open(self, reader: Reader, caller: Caller, model: str) -> Methods:
+    def open(
+        self, reader: Reader, caller: Caller, model: str, progress: Progress = silent
+    ) -> Methods:
         if self.events:
             from firstcheck_index.models.registry import DEFAULT_MODEL
             from firstcheck_services.local import LocalClient
 
             client = LocalClient(
-                *self.events, models=[model or DEFAULT_MODEL], options=reader.options
+                *self.events,
+                models=[model or DEFAULT_MODEL],
+                options=reader.options,
+                encoder=reader.encoder,
+                on_progress=progress,
             )
             note_reading(client.reading)
             return client
@@ -66,7 +73,7 @@ class ShortlistOptions:
     top: Annotated[int, between(1)] = 10
     """How many investors."""
     explain: bool = False
-    """Add reasons, similar companies and facts."""
+    """Add reasons, facts, and companies like this one."""
     exclude: Investors = ()
     """Leave out. Repeatable."""
     exclude_from: Annotated[Path | None, Parameter(metavar="FILE")] = None
@@ -147,8 +154,7 @@ def recommend(
     from firstcheck.v1.scorer_pb2 import AttributeValue
 
     own = [AttributeValue(name=n, value=v) for n, v in pairs("--attribute", "NAME", attribute)]
-    ask = partial(
-        scorer.open(reader, caller, options.model).recommend,
+    question = dict(
         pitch=pitch,
         tags=tags,
         ignored_tags=ignore_tag,
@@ -161,7 +167,9 @@ def recommend(
         exclude_competitor_investors=exclude_competitor_investors,
         **options.fields(),
     )
-    response, *later = _pages(ask, options.top)
+    with progress_bar() as progress:
+        client = scorer.open(reader, caller, options.model, progress)
+        response, *later = _pages(partial(client.recommend, **question), options.top)
     for page in later:
         response.investors.extend(page.investors)
         response.next_page_token = page.next_page_token

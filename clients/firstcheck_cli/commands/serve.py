@@ -95,7 +95,7 @@ def serve(
 
         reading = read_events(files, reader.options)
         note_reading(reading)
-        source = FromEvents(reading.events, reading.origin, tuple(models))
+        source = FromEvents(reading.events, reading.origin, tuple(models), reader.encoder)
     elif redis and not (files or models):
         source = FromRedis(redis, namespace)
     elif redis:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
-from firstcheck.v1.scorer_pb2 import RankedInvestor, RecommendResponse
+from firstcheck.v1.scorer_pb2 import Comparable, RankedInvestor, RecommendResponse, Round
 
 MAX_PAGE = 1_000
 type Answer = tuple[str, str, RecommendResponse]
@@ -27,6 +27,18 @@ def similar_text(investor: RankedInvestor) -> str:
     return "; ".join(
         f"{deal.company} ({deal.date[:4]})" if deal.date else deal.company for deal in deals
     )
+
+
+def round_text(found: Round) -> str:
+    """As in "2021-03-01, seed, $1,500,000: Alder Peak (lead), Brill Fund"."""
+    others = [name for name in found.investors if name not in found.leads]
+    backers = ", ".join([*(f"{name} (lead)" for name in found.leads), *others])
+    what = ", ".join(filter(None, (found.date or "undated", found.stage, found.amount)))
+    return f"{what}: {backers}"
+
+
+def _comparable_text(company: Comparable) -> str:
+    return f"{company.company} ({'; '.join(map(round_text, company.rounds))})"
 
 
 def understood_text(response: RecommendResponse) -> str:
@@ -56,7 +68,17 @@ _ABOUT: dict[str, Callable[[RankedInvestor], object]] = {
     ),
 }
 _IDS = ("startup_id", "investor_id")
-_COLUMNS = ("startup", "rank", "investor", "score", *_ABOUT, "understood", "notes", *_IDS)
+_COLUMNS = (
+    "startup",
+    "rank",
+    "investor",
+    "score",
+    *_ABOUT,
+    "understood",
+    "notes",
+    *_IDS,
+    "comparables",
+)
 _NO_TEXTS = ("rank", "score", "last_deal_date", "deals", "recent_deals")
 
 
@@ -72,6 +94,7 @@ def rows_of(answers: Iterable[Answer], with_parts: bool) -> Iterator[dict[str, o
         startup: dict[str, object] = {**blank, "startup": name, "startup_id": own_id}
         # What holds for the whole list stands once, on its first row.
         once = {"understood": understood_text(response), "notes": "; ".join(response.notes)}
+        once["comparables"] = ". ".join(map(_comparable_text, response.comparables))
         if not response.investors:
             yield startup | once
         for rank, investor in enumerate(response.investors, start=1):

@@ -155,6 +155,14 @@ class Events:
         return self.company_values(self.sector)
 
     @cached_property
+    def latest_description(self) -> Ints:
+        """For each company, its latest event that has a description, or -1."""
+        described = np.flatnonzero(np.diff(self.attributes[PITCH.name].said.indptr))
+        latest = np.full(len(self.companies), -1, np.int32)
+        latest[self.company[described]] = described
+        return latest
+
+    @cached_property
     def pitch_reader(self) -> PitchReader:
         stems, sectors = (self.attributes[name].values for name in (PITCH.name, self.sector))
         return PitchReader(stems, self.company_values(PITCH.name), sectors, self.company_sector)

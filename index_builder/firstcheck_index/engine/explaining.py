@@ -17,6 +17,7 @@ from firstcheck_index.models.layout import Layout, RowKey
 from firstcheck_index.queries.startup import Query
 
 SIMILAR_COMPANIES = 3
+COMPARABLES = 5
 _INVESTORS_A_TERM = 1_024
 
 
@@ -56,14 +57,15 @@ class _TermEvidence(dict[int, Evidence]):
 class Explainer:
     def __init__(self, portfolios: Portfolios) -> None:
         self._events = events = portfolios.events
+        self._portfolios = portfolios
         self.profile = lru_cache(maxsize=4_096)(partial(profile_of, portfolios))
         self._evidence = lru_cache(maxsize=1_024)(partial(_TermEvidence, events, self.profile))
         self._deal = lru_cache(maxsize=32_768)(partial(deal_in_brief, events))
 
     def explain(
         self, layout: Layout, query: Query, ranking: Ranking, investors: Sequence[int]
-    ) -> tuple[list[Term], list[Explanation]]:
-        """The ranking's terms, and why each of some investors stands where it does."""
+    ) -> tuple[list[Term], list[Explanation], list[int]]:
+        """The ranking's terms, why each of some investors is where it is, and the comparables."""
         keys, weights = ranking.terms
         by_term = [self._evidence(key) for key in keys]
         terms = [Term(*own.label, weight) for own, weight in zip(by_term, weights, strict=True)]
@@ -72,15 +74,14 @@ class Explainer:
         values = np.array([row.values.take(positions) for row in ranking.rows], np.float64)
         parts = (values.T * [layout.unit * weight for weight in weights]).tolist()
         reasons = Reasons(self._events, query, keys, weights, layout.blended)
-        sectors = list(query.values.get(self._events.sector, ()))
-        similarity = query.pitch.similarity if query.pitch else None
+        nearness = self._portfolios.nearness.to(query)
 
         explanations = []
         columns = (map(term.__getitem__, investors) for term in by_term)
         for investor, own_parts, *evidence in zip(investors, parts, *columns, strict=True):
             record, facts = self.profile(investor)
             deals, sentences = zip(*evidence, strict=True)
-            similar = [*map(self._deal, record.most_like(sectors, similarity, SIMILAR_COMPANIES))]
+            similar = [*map(self._deal, record.most_like(nearness, SIMILAR_COMPANIES))]
             why = reasons.of(deals, sentences, own_parts)
             explanations.append(Explanation(own_parts, deals, why, facts, similar))
-        return terms, explanations
+        return terms, explanations, self._portfolios.nearness.nearest(nearness, COMPARABLES)

@@ -11,6 +11,10 @@ from firstcheck_index.data.packing import checksum
 from firstcheck_index.models.layout import Fetch, Layout
 from firstcheck_index.models.registry import Model
 from firstcheck_index.models.trained import Trained
+from firstcheck_index.progress import Progress, silent
+from firstcheck_index.semantics.building import NO_ENCODER, Embedder
+from firstcheck_index.semantics.embeddings import Embeddings
+from firstcheck_index.semantics.reader import Pitches
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,19 @@ class Index:
     """The first is the default."""
     fetchers: Mapping[str, Fetch]
     """Each model's dense rows."""
+    pitches: Pitches
     stored: bool
     """Whether a fetch reads rows from Redis, rather than computing them."""
 
 
-def index_in_process(events: Events, models: Sequence[Model], origin: Origin) -> Index:
-    """An index with no store behind it. Its rows are computed when they are fetched."""
+def index_in_process(
+    events: Events,
+    models: Sequence[Model],
+    origin: Origin,
+    encoder: str = "",
+    progress: Progress = silent,
+) -> Index:
+    """An index with no store behind it. Its rows and embeddings are made on demand."""
     trained = [Trained(model, events) for model in models]
     for model in trained:
         model.check()
@@ -49,5 +60,13 @@ def index_in_process(events: Events, models: Sequence[Model], origin: Origin) ->
             model.name: ModelInfo(model.layout, model.notes, model.sparse) for model in trained
         },
         fetchers={model.name: model.fetch for model in trained},
+        pitches=Pitches(events, embedder_for(models, encoder), progress),
         stored=False,
     )
+
+
+def embedder_for(
+    models: Sequence[Model], encoder: str, earlier: Embeddings | None = None
+) -> Embedder:
+    """An index without a blended model has no use for an encoder."""
+    return Embedder(encoder if any(model.blended for model in models) else NO_ENCODER, earlier)

@@ -1,13 +1,16 @@
 """A startup's ranking. Recommend, RankInvestors and every replay get theirs from `Ranker.rank`."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from firstcheck_index.arrays import Floats
+from firstcheck_index.data.events import Events
 from firstcheck_index.engine.kinds import Terms, terms_of
 from firstcheck_index.engine.scores.top import Row, add, lay_out, top
 from firstcheck_index.models.layout import Layout, RowKey
 from firstcheck_index.models.trained import Trained
+from firstcheck_index.pitches.reader import ReadPitch
 from firstcheck_index.queries.startup import Query, Startup, resolve
 
 
@@ -41,9 +44,20 @@ class Ranker(NamedTuple):
         return Ranking(terms, self.rows(terms.keys))
 
 
-def scores_of(model: Trained, startups: Sequence[Startup]) -> Iterator[Floats]:
+def query_of(events: Events, layout: Layout, startup: Startup, reader: ReadPitch | None) -> Query:
+    """Only a blended model gets the `reader`. The paper's models read a pitch by its words."""
+    return resolve(events, startup, reader if layout.blended else None)
+
+
+def scores_of(
+    model: Trained, startups: Sequence[Startup], reader: ReadPitch | None = None
+) -> Iterator[Floats]:
     """Each startup's scores from a model that is in no index. Its rows are filled all at once."""
-    queries = [resolve(model.events, startup) for startup in startups]
+    # A ranking needs no company's nearness, which takes much room.
+    queries = [
+        replace(query_of(model.events, model.layout, startup, reader), pitch=None)
+        for startup in startups
+    ]
     needed = {key for query in queries for key in terms_of(model.layout, query).keys}
     pick = model.picker(sorted(needed))
     ranker = Ranker(model.layout, lambda keys: [*map(lay_out, pick(keys))])

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from firstcheck_index.engine.evidence.notes import unknown_notes
 from firstcheck_index.engine.explaining import Explanation, Term
 from firstcheck_index.engine.lookups.suggestions import Suggester, UnknownName
+from firstcheck_index.engine.ranking import query_of
 from firstcheck_index.engine.scores.top import Row, mean_ranks, placements
 from firstcheck_index.engine.served import Served
-from firstcheck_index.queries.startup import Query, Startup, all_named, resolve, singled_out
+from firstcheck_index.queries.startup import Query, Startup, all_named, singled_out
 from firstcheck_index.wording import listed
 
 
@@ -50,6 +51,8 @@ class Answer(NamedTuple):
     terms: Sequence[Term] = ()
     explanations: Sequence[Explanation] = ()
     """If they were asked for, one for each investor."""
+    comparables: Sequence[int] = ()
+    """With those, the companies most like the startup."""
 
 
 def recommend(
@@ -61,7 +64,7 @@ def recommend(
     not ask for is not done.
     """
     events, model = served.events, served.model(question.model)
-    query = resolve(events, question.startup)
+    query = query_of(events, model.layout, question.startup, served.index.pitches.read)
     ranking = model.ranker.rank(query)
     left_out = _left_out(served, question, query)
     conflicts = _conflicts(served, question, query) if question.competitors else {}
@@ -82,7 +85,7 @@ def recommend(
     notes = list(filter(None, map(served.thin_note, ranking.terms.keys)))
     if query.unknown:
         unknown = [*map((suggester or served.suggester()).described, query.unknown)]
-        notes[:0] = unknown_notes(events, unknown)
+        notes[:0] = unknown_notes(events, query, unknown)
     if no_known_tag and sectors:
         basis = "activity and the other inputs" if layout.blended else "popularity"
         notes.append(f"no known tag, so this ranks by {basis}")
@@ -135,7 +138,8 @@ def rank(
     served: Served, model: str, startup: Startup, investors: Sequence[int]
 ) -> tuple[list[float], list[int]]:
     """Where some investors come in a startup's whole ranking, and how many tie with each."""
-    query = resolve(served.events, startup)
-    scores = served.model(model).ranker.rank(query).scores()
+    ranker = served.model(model).ranker
+    query = query_of(served.events, ranker.layout, startup, served.index.pitches.read)
+    scores = ranker.rank(query).scores()
     above, tied = placements(scores, investors, query.committed)
     return mean_ranks(above, tied).tolist(), tied

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache, partial
 
 from firstcheck_index.arrays import entries_of
 from firstcheck_index.data.entities import Entities
+from firstcheck_index.engine.evidence.comparables import comparable
 from firstcheck_index.engine.evidence.notes import thin_note
 from firstcheck_index.engine.explaining import Explainer
 from firstcheck_index.engine.filters import FilterRows
@@ -76,6 +77,7 @@ class Served:
         self.search = lookups.search
         self.explainer = Explainer(self.portfolios)
         self.named = lru_cache(maxsize=32_768)(partial(_named, index.events.investors))
+        self.comparable = lru_cache(maxsize=4_096)(partial(comparable, self.portfolios))
         self.filters = FilterRows(self.portfolios, cache)
         self.thin_note = lru_cache(maxsize=16_384)(partial(thin_note, index.events))
         self.models = {

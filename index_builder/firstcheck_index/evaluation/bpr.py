@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from firstcheck_index.arrays import Floats, row_shares
+from firstcheck_index.arrays import Floats, best, row_shares
 from firstcheck_index.data.events import Events
-from firstcheck_index.engine.scores.top import best
 from firstcheck_index.errors import Refused
 from firstcheck_index.models.baselines import popularity
 from firstcheck_index.queries.startup import Startup, resolve

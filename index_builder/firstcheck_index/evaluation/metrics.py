@@ -120,7 +120,7 @@ def tag_guessing(split: Split) -> tuple[float, float]:
     right = []
     for target, whole in zip(split.targets, split.hidden, strict=True):
         real = {train.tags.find(name) for name in whole.texts.get(TAG.name, ())}
-        pitch = resolve(train, target).pitch
+        pitch = resolve(train, target, split.read_pitch).pitch
         if real and pitch:
             right.append((next(iter(pitch.tags), -1) in real, commonest in real))
     by_pitch, by_commonest = np.mean(right or [(False, False)], axis=0).tolist()

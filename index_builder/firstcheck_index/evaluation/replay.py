@@ -7,9 +7,9 @@ from statistics import median
 
 import numpy as np
 
-from firstcheck_index.arrays import Floats, row_of
+from firstcheck_index.arrays import Floats, best, row_of
 from firstcheck_index.engine.ranking import scores_of
-from firstcheck_index.engine.scores.top import best, placements
+from firstcheck_index.engine.scores.top import placements
 from firstcheck_index.evaluation.bpr import bpr_scores
 from firstcheck_index.evaluation.metrics import TOP, Outcome
 from firstcheck_index.models.registry import EVALUATED_ONLY, parse_model
@@ -29,7 +29,8 @@ def replay(model: str, split: Split, progress: Progress = silent) -> Outcome:
     if model_name(model) == EVALUATED_ONLY:
         return place(bpr_scores(split.train, split.targets), split, progress, model)
     trained = Trained(parse_model(model), split.train)
-    return place(scores_of(trained, split.targets), split, progress, model, trained.notes)
+    scores = scores_of(trained, split.targets, split.read_pitch)
+    return place(scores, split, progress, model, trained.notes)
 
 
 def replay_without_each(model: str, split: Split, progress: Progress) -> dict[str, Outcome]:

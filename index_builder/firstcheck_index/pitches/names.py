@@ -36,8 +36,9 @@ class TagNames:
                 self._forms_with.setdefault(mark, []).append(form)
         self._rarity = {mark: 1 / log(1 + len(own)) for mark, own in self._forms_with.items()}
 
-    def named_in(self, text: str, words: list[str]) -> dict[int, float]:
-        """How strongly a text points at each tag, from 0 to 1. `words` are its own."""
+    def named_in(self, text: str) -> dict[int, float]:
+        """How strongly a text points at each tag, from 0 to 1."""
+        words = words_of(text)
         # Joined pairs let "health care" name the tag "Healthcare".
         words = [*words, *map("".join, pairwise(words))]
         capitals = re.findall(r"\b([A-Z]{2,5})s?\b", text, re.ASCII)
@@ -89,11 +90,24 @@ def _by_initials(tags: Vocabulary, sizes: Sequence[int]) -> Iterator[_Form]:
 
 
 def _implied(tags: Vocabulary) -> Iterator[_Form]:
+    for sectors, words in sector_lines():
+        known = dict.fromkeys(at for name in sectors for at in tags.matches(name))
+        for tag in list(known)[:_MOST_IMPLIED]:
+            yield from (_Form(tag, _IMPLIED, frozenset([_singular(word)])) for word in words)
+
+
+def sector_lines() -> Iterator[tuple[list[str], list[str]]]:
+    """Each line's sectors, and the words that imply them."""
     for line in files(__package__).joinpath("sectors.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             sectors, _, words = line.partition(":")
-            known = dict.fromkeys(at for name in sectors.split(",") for at in tags.matches(name))
-            for tag in list(known)[:_MOST_IMPLIED]:
-                yield from (
-                    _Form(tag, _IMPLIED, frozenset([_singular(word)])) for word in words.split()
-                )
+            yield sectors.split(","), words.split()
+
+
+def broader_sectors(tags: Vocabulary) -> dict[int, list[int]]:
+    """For each tag that starts a line of `sectors.txt`, the other tags on that line."""
+    return {
+        tag: [at for name in others for at in tags.matches(name)]
+        for (first, *others), _ in sector_lines()
+        for tag in tags.matches(first)
+    }

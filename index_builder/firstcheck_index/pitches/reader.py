@@ -1,6 +1,6 @@
 """Weighing what a pitch names against the tags of the companies that are described most like it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from firstcheck_index.vocabulary import Vocabulary
 
 NEIGHBOURS = 30
 MAX_TAGS = 5
+NEAR = 0.2
+"""The cosine from which a description shares more than a stray word with a pitch."""
 _LEAST_SIMILARITY = 0.05
 _LEAST_SHARE = 0.3
 """Of the best tag's evidence. A tag with less is left out."""
@@ -28,8 +30,20 @@ class Pitch(NamedTuple):
 
     tags: dict[int, float]
     """Best first. The best has the weight 1."""
-    similarity: Floats | None
-    """The cosine of each company's description with the pitch, if any shares a word with it."""
+    nearness: Floats | None
+    """Each company's cosine with it: 0 if that is not near, and NaN without a description."""
+    fault: str = ""
+    """If it is known why it has no tags, the end of a sentence that starts with "the pitch"."""
+
+
+type ReadPitch = Callable[[str, Collection[int]], Pitch]
+"""Gives what a pitch is about, apart from some tags that are to be ignored."""
+
+
+def weighted(evidence: Mapping[int, float], ignored: Collection[int]) -> dict[int, float]:
+    """A pitch's tags, given the evidence for each, best first."""
+    kept = [tag for tag in evidence if tag not in ignored]
+    return {tag: round(evidence[tag] / evidence[kept[0]], 2) for tag in kept}
 
 
 class PitchReader:
@@ -38,38 +52,38 @@ class PitchReader:
     ) -> None:
         self._company_tag = company_tag
         self._stems = dict(zip(stems.names, range(len(stems)), strict=True))
-        described = max(int(np.count_nonzero(np.diff(company_stem.indptr))), 1)
+        self._has_words = np.diff(company_stem.indptr) > 0
+        described = max(int(self._has_words.sum()), 1)
         having = np.bincount(company_stem.indices, minlength=len(stems))
         self._rarity = np.log(1 + described / (having + 1))
         self._rarest = np.log(1 + described / 2)
-        weighted = company_stem * self._rarity
-        lengths = np.sqrt(weighted.power(2).sum(axis=1))
-        self._postings = (weighted / np.maximum(lengths, 1e-9)[:, np.newaxis]).T.tocsr()
+        by_rarity = company_stem * self._rarity
+        lengths = np.sqrt(by_rarity.power(2).sum(axis=1))
+        self._postings = (by_rarity / np.maximum(lengths, 1e-9)[:, np.newaxis]).T.tocsr()
         sizes = np.bincount(company_tag.indices, minlength=len(tags))
-        self._names = TagNames(tags, sizes.tolist())
+        self.names = TagNames(tags, sizes.tolist())
         # A tag that most companies have gets many votes, whatever the pitch.
         self._vote_worth: list[float] = (1 - 0.9 * sizes / company_tag.shape[0]).tolist()
 
     def read(self, text: str, ignored: Collection[int] = ()) -> Pitch:
-        """What a pitch is about, apart from the `ignored` tags."""
-        words = words_of(text)
         # A long text names many tags in passing, and a short one means each word.
-        worth = _NAMED + 3 / (1 + len(words))
-        evidence = {
-            tag: worth * weight for tag, weight in self._names.named_in(text, words).items()
-        }
-        similarity = self._similarity(stems_of(words))
-        if similarity is not None:
-            self._add_votes(evidence, similarity)
-        best = sorted(evidence, key=lambda tag: (-evidence[tag], tag))[:MAX_TAGS]
-        kept = [other for other in best if evidence[other] >= _LEAST_SHARE * evidence[best[0]]]
-        kept = [tag for tag in kept if tag not in ignored]
-        return Pitch({tag: round(evidence[tag] / evidence[kept[0]], 2) for tag in kept}, similarity)
+        worth = _NAMED + 3 / (1 + len(words_of(text)))
+        similarity = self.similarity(text)
+        evidence = self.votes(similarity)
+        for tag, weight in self.names.named_in(text).items():
+            evidence[tag] = evidence.get(tag, 0) + worth * weight
 
-    def _similarity(self, stems: Collection[str]) -> Floats | None:
+        best = sorted(evidence, key=lambda tag: (-evidence[tag], tag))[:MAX_TAGS]
+        kept = [tag for tag in best if evidence[tag] >= _LEAST_SHARE * evidence[best[0]]]
+        nearness = np.where(self._has_words, similarity * (similarity >= NEAR), np.nan)
+        return Pitch(weighted({tag: evidence[tag] for tag in kept}, ignored), nearness)
+
+    def similarity(self, text: str) -> Floats:
+        """The cosine of each company's description with a text."""
+        stems = stems_of(words_of(text))
         known = sorted({self._stems[stem] for stem in stems if stem in self._stems})
         if not known:
-            return None
+            return np.zeros(len(self._has_words))
         postings, rarity = self._postings, self._rarity[known]
         # Words that no description has still say that the pitch is about something else.
         length = np.sqrt(rarity @ rarity + (len(set(stems)) - len(known)) * self._rarest**2)
@@ -81,13 +95,15 @@ class PitchReader:
         weights *= (rarity / length).repeat(np.subtract(ends, starts))
         return np.asarray(np.bincount(companies, weights, postings.shape[1]), np.float64)
 
-    def _add_votes(self, evidence: dict[int, float], similarity: Floats) -> None:
+    def votes(self, similarity: Floats) -> dict[int, float]:
         """The most similar companies vote for their tags, the closest by far the most."""
         nearest = (similarity >= _LEAST_SIMILARITY).nonzero()[0]
         if len(nearest) > NEIGHBOURS:
             nearest = nearest[similarity[nearest].argpartition(-NEIGHBOURS)[-NEIGHBOURS:]]
         votes = similarity[nearest] ** 2
         votes /= votes.sum() + _DOUBT
+        evidence: dict[int, float] = {}
         for company, vote in zip(nearest.tolist(), votes.tolist(), strict=True):
             for tag in row_of(self._company_tag, company).tolist():
                 evidence[tag] = evidence.get(tag, 0) + vote * self._vote_worth[tag]
+        return evidence

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from importlib.metadata import version as package_version
@@ -11,7 +12,8 @@ from typing import Literal
 from firstcheck_index.data.days import to_day
 from firstcheck_index.data.events import Events
 from firstcheck_index.data.packing import checksum
-from firstcheck_index.errors import Damaged
+from firstcheck_index.engine.index import embedder_for
+from firstcheck_index.errors import Damaged, Refused
 from firstcheck_index.models.registry import Model
 from firstcheck_index.progress import Progress, silent
 from firstcheck_index.publishing.drafting import claim, wait_for_turn
@@ -26,10 +28,12 @@ from firstcheck_index.publishing.release import Release, publish
 from firstcheck_index.queries.split import before
 from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.reading.reader import Reading, read_events
+from firstcheck_index.semantics.building import Embedder
+from firstcheck_index.semantics.embeddings import Embeddings
 from firstcheck_index.store.admin import prune
 from firstcheck_index.store.catalog import KEEP, Catalog, Entry
 from firstcheck_index.store.store import Store
-from firstcheck_index.store.versions import FORMAT
+from firstcheck_index.store.versions import FORMAT, StoredVersion
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Job:
     until: date | None = None
     force: bool = False
     keep: int = KEEP
+    encoder: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,8 @@ def build(
     started = store.now()
     progress("Reading", 0, 1)
     reading = read_events(job.files, job.options)
-    release = _release(reading, job)
+    embedder = embedder_for(job.models, job.encoder, _served_embeddings(store, remembered))
+    release = _release(reading, job, embedder)
 
     while True:
         catalog = readable_catalog(store)
@@ -84,13 +90,24 @@ def build(
     return Built("published", entry, reading, release.events, notes)
 
 
-def _release(reading: Reading, job: Job) -> Release:
+def _served_embeddings(store: Store, remembered: LastServed | None) -> Embeddings | None:
+    """So that a rebuild keeps the encoder, and encodes only what is new."""
+    semantics = remembered.index.pitches.semantics if remembered and remembered.index else None
+    catalog = readable_catalog(store)
+    if entry := catalog.entry(catalog.served):
+        with suppress(Damaged, Refused):
+            semantics = StoredVersion(store, entry).semantics()
+    return semantics.embeddings if semantics else None
+
+
+def _release(reading: Reading, job: Job, embedder: Embedder) -> Release:
     events = before(reading.events, to_day(job.until)) if job.until else reading.events
     origin = replace(reading.origin, until=str(job.until or ""))
     names = [model.name for model in job.models]
-    ingredients = (package_version("firstcheck"), FORMAT, origin.until, names)
+    encoder = embedder.encoder.checksum if embedder.encoder else ""
+    ingredients = (package_version("firstcheck"), FORMAT, origin.until, names, encoder)
     recipe = hashlib.sha256(repr(ingredients).encode()).hexdigest()
-    return Release(events, origin, job.models, checksum(events), recipe)
+    return Release(events, origin, job.models, embedder, checksum(events), recipe)
 
 
 def _reason_to_skip(

@@ -12,6 +12,7 @@ from firstcheck_index.publishing.last_served import (
     readable_catalog,
 )
 from firstcheck_index.publishing.release import Release, publish
+from firstcheck_index.semantics.building import Embedder
 from firstcheck_index.store.catalog import Catalog, Entry
 from firstcheck_index.store.store import Store
 
@@ -65,6 +66,7 @@ class Recovery:
             index.events,
             index.origin,
             parse_models(list(index.models)),
+            Embedder.like(index.pitches.semantics),
             entry.data,
             entry.recipe,
             after=last.moved,

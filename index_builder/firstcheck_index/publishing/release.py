@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from firstcheck_index.data.events import Events
 from firstcheck_index.data.origin import Origin
@@ -11,6 +12,7 @@ from firstcheck_index.errors import FirstcheckError, Refused
 from firstcheck_index.models.registry import Model
 from firstcheck_index.progress import Progress
 from firstcheck_index.publishing.drafting import drafting
+from firstcheck_index.semantics.building import Embedder, Semantics
 from firstcheck_index.store.admin import prune
 from firstcheck_index.store.catalog import Catalog, Draft, Entry
 from firstcheck_index.store.store import Store
@@ -26,6 +28,7 @@ class Release:
     events: Events
     origin: Origin
     models: Sequence[Model]
+    embedder: Embedder
     data: str
     """A checksum of the events."""
     recipe: str
@@ -44,8 +47,9 @@ def publish(
     with drafting(store, version, progress) as report:
         held_before = store.catalog().held
         prune(store, keep)
-        _check_room(store, events, release.models)
-        size, manifest = write_version(store, version, events, release.models, origin, report)
+        models, semantics = release.models, release.embedder.semantics_of(events, report)
+        _check_room(store, events, models, semantics)
+        size, manifest = write_version(store, version, events, models, origin, semantics, report)
         checksums = (release.data, release.recipe)
         entry = Entry(version, draft.started, len(events), size, *checksums, manifest, origin.until)
         report("Verifying", 0, 1)
@@ -65,9 +69,12 @@ def publish(
     return catalog.served_entry(), [*stored.notes, *filter(None, [warning])]
 
 
-def _check_room(store: Store, events: Events, models: Sequence[Model]) -> None:
+def _check_room(
+    store: Store, events: Events, models: Sequence[Model], semantics: Semantics | None
+) -> None:
     rows = sum(model.dense_bytes(events) for model in models)
-    needed = int(_ALLOCATOR_SLACK * (rows + sum(len(part) for _, part in pack(events))))
+    parts = chain(pack(events), semantics.pack() if semantics else ())
+    needed = int(_ALLOCATOR_SLACK * (rows + sum(len(part) for _, part in parts)))
     room = store.room()
     if room is not None and needed > room:
         raise Refused(

@@ -10,6 +10,7 @@ from firstcheck_index.data.days import day_text
 from firstcheck_index.data.entities import Entities
 from firstcheck_index.data.events import Events
 from firstcheck_index.errors import BadInput, Refused
+from firstcheck_index.pitches.reader import ReadPitch
 from firstcheck_index.queries.startup import Startup
 
 TEST_FRACTION = 0.1
@@ -30,6 +31,8 @@ class Split:
     """Who the targets are. No model is told."""
     hidden: Sequence[Startup] = ()
     """The targets in full, where a scenario has hidden their tags behind a pitch."""
+    read_pitch: ReadPitch | None = None
+    """What reads a pitch by its meaning, having seen only `train`."""
 
 
 def cutoff_day(events: Events, test_fraction: float = TEST_FRACTION) -> int:

@@ -8,7 +8,7 @@ from firstcheck_index.attributes.data import AttributeData
 from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.data.entities import DERIVED
 from firstcheck_index.data.events import Events
-from firstcheck_index.pitches.reader import Pitch
+from firstcheck_index.pitches.reader import Pitch, ReadPitch
 
 MAX_TEXT = 300
 """Only this many characters of a text are looked up."""
@@ -52,8 +52,11 @@ class Query:
         return list(self.values.get(TAG.name, ()))
 
 
-def resolve(events: Events, startup: Startup) -> Query:
-    """Look a startup's texts up. Nothing is substituted: an unknown one is listed and left out."""
+def resolve(events: Events, startup: Startup, read_pitch: ReadPitch | None = None) -> Query:
+    """Look a startup's texts up. Nothing is substituted: an unknown one is listed and left out.
+
+    Without `read_pitch`, a pitch is read by its words alone.
+    """
     query = Query(startup, {}, [], [])
     for name, texts in startup.texts.items():
         readers = events.readers.get(name)
@@ -65,16 +68,17 @@ def resolve(events: Events, startup: Startup) -> Query:
             for data in readers:
                 _look_up(data, texts, query)
     if PITCH.name in startup.texts:
-        _add_pitch(events, startup, query)
+        _add_pitch(events, read_pitch or events.pitch_reader.read, query)
     if startup.committed:
         query.committed = singled_out(events, "investor", startup.committed, query.unknown)
     return query
 
 
-def _add_pitch(events: Events, startup: Startup, query: Query) -> None:
+def _add_pitch(events: Events, read_pitch: ReadPitch, query: Query) -> None:
+    startup = query.startup
     text, sectors = " ".join(startup.texts[PITCH.name]), events.attributes[events.sector].values
     ignored = {at for name in startup.ignored_tags for at in sectors.matches(name)}
-    query.pitch = events.pitch_reader.read(text, ignored)
+    query.pitch = read_pitch(text, ignored)
     if not query.pitch.tags:
         if not ignored:
             _report(query.unknown, Unknown(PITCH.name, text))

@@ -19,6 +19,8 @@ from firstcheck_index.models.layout import Fetch, Layout, RowKey, Values
 from firstcheck_index.models.registry import Model
 from firstcheck_index.models.trained import Trained
 from firstcheck_index.progress import Progress
+from firstcheck_index.semantics.building import Semantics
+from firstcheck_index.semantics.reader import Pitches
 from firstcheck_index.store import format_1
 from firstcheck_index.store.catalog import Entry, check_format
 from firstcheck_index.store.store import Store
@@ -32,10 +34,13 @@ def write_version(
     events: Events,
     models: Sequence[Model],
     origin: Origin,
+    semantics: Semantics | None,
     progress: Progress,
 ) -> tuple[int, int]:
     """Train and stream one model at a time, then the manifest. Gives their sizes: all, and its."""
     sizes = dict(store.write(version, ((f"events/{n}", part) for n, part in packing.pack(events))))
+    if semantics:
+        sizes.update(store.write(version, ((f"semantics/{n}", p) for n, p in semantics.pack())))
     row_bytes, described = 0, {}
     for model in models:
         progress(f"Training {model.name}", 0, 1)
@@ -97,6 +102,11 @@ class StoredVersion:
     def events(self) -> Events:
         return self._unpack(lambda name: self._part(f"events/{name}"))
 
+    def semantics(self) -> Semantics | None:
+        if "semantics/contents" not in self._manifest["parts"]:
+            return None
+        return Semantics.unpack(lambda name: self._part(f"semantics/{name}"))
+
     def open(self) -> Index:
         """Load the events and the sparse rows. Dense rows are read when they are fetched."""
         events = self.events()
@@ -113,6 +123,7 @@ class StoredVersion:
             events=events,
             models=models,
             fetchers=self.fetchers,
+            pitches=Pitches(events, self.semantics()),
             stored=True,
         )
 

@@ -57,7 +57,7 @@ class RecommendRequest(_message.Message):
     page_token: _builtins.str
     """The next_page_token of the same query's previous page."""
     explain: _builtins.bool
-    """Whether to fill in terms, and each investor's reasons, similar companies and facts."""
+    """Whether to fill in terms, comparables, and each investor's reasons, similar companies and facts."""
     active_since: _builtins.str
     """Keeps only investors with a deal on or after this date."""
     min_deals: _builtins.int
@@ -67,7 +67,7 @@ class RecommendRequest(_message.Message):
     raising: _builtins.str
     """The size of the round, such as "$1.5M", "€750k" or "500万人民币". A bare number is US dollars."""
     pitch: _builtins.str
-    """What the startup does, in English or Chinese: at most 4,000 characters. It is turned into tags."""
+    """What the startup does, in at most 4,000 characters. It is turned into tags, or a note says why not."""
     in_sector: _builtins.bool
     """Keeps only investors who have backed a company with one of the tags, inferred ones included."""
     leads: _builtins.bool
@@ -186,6 +186,7 @@ class RecommendResponse(_message.Message):
     INFERRED_TAGS_FIELD_NUMBER: _builtins.int
     UNDERSTOOD_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COMPARABLES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model that answered."""
     index_version: _builtins.str
@@ -224,6 +225,10 @@ class RecommendResponse(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What a reader should know, as sentences: what was ignored, and what rests on very few deals."""
 
+    @_builtins.property
+    def comparables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Comparable]:
+        """With explain, up to five companies that are really like the startup, the nearest first."""
+
     def __init__(
         self,
         *,
@@ -239,14 +244,105 @@ class RecommendResponse(_message.Message):
         inferred_tags: _abc.Iterable[_builtins.str] | None = ...,
         understood: _abc.Iterable[Global___AttributeValue] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        comparables: _abc.Iterable[Global___Comparable] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["index_version", b"index_version", "inferred_tags", b"inferred_tags", "investors", b"investors", "log_odds", b"log_odds", "model", b"model", "next_page_token", b"next_page_token", "no_known_tag", b"no_known_tag", "notes", b"notes", "terms", b"terms", "understood", b"understood", "unknown_names", b"unknown_names", "unknown_tags", b"unknown_tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparables", b"comparables", "index_version", b"index_version", "inferred_tags", b"inferred_tags", "investors", b"investors", "log_odds", b"log_odds", "model", b"model", "next_page_token", b"next_page_token", "no_known_tag", b"no_known_tag", "notes", b"notes", "terms", b"terms", "understood", b"understood", "unknown_names", b"unknown_names", "unknown_tags", b"unknown_tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RecommendResponse: _TypeAlias = RecommendResponse  # noqa: Y015
+
+@_typing.final
+class Comparable(_message.Message):
+    """A company like the startup: by its description, or else by its tags."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMPANY_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
+    company: _builtins.str
+    """Its name."""
+    company_id: _builtins.str
+    """Its id."""
+    description: _builtins.str
+    """What it does, if the data says: at most 300 characters."""
+    @_builtins.property
+    def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Round]:
+        """Its first three rounds in the data, earliest first. An exit is none, and undated deals come last."""
+
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its tags."""
+
+    def __init__(
+        self,
+        *,
+        company: _builtins.str = ...,
+        company_id: _builtins.str = ...,
+        description: _builtins.str = ...,
+        rounds: _abc.Iterable[Global___Round] | None = ...,
+        tags: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["company", b"company", "company_id", b"company_id", "description", b"description", "rounds", b"rounds", "tags", b"tags"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Comparable: _TypeAlias = Comparable  # noqa: Y015
+
+@_typing.final
+class Round(_message.Message):
+    """A company's deals on one day."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATE_FIELD_NUMBER: _builtins.int
+    STAGE_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    LEADS_FIELD_NUMBER: _builtins.int
+    INVESTORS_FIELD_NUMBER: _builtins.int
+    AMOUNT_USD_FIELD_NUMBER: _builtins.int
+    date: _builtins.str
+    """The day."""
+    stage: _builtins.str
+    """Its stage, if known."""
+    amount: _builtins.str
+    """Its size in words, as in a Deal, if known."""
+    amount_usd: _builtins.float
+    """Its size in US dollars, if known."""
+    @_builtins.property
+    def leads(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The investors who are known to have led it."""
+
+    @_builtins.property
+    def investors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All of its known investors, leads included, the most active first."""
+
+    def __init__(
+        self,
+        *,
+        date: _builtins.str = ...,
+        stage: _builtins.str = ...,
+        amount: _builtins.str = ...,
+        leads: _abc.Iterable[_builtins.str] | None = ...,
+        investors: _abc.Iterable[_builtins.str] | None = ...,
+        amount_usd: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd", "amount_usd", b"amount_usd"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd", "amount", b"amount", "amount_usd", b"amount_usd", "date", b"date", "investors", b"investors", "leads", b"leads", "stage", b"stage"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__amount_usd: _TypeAlias = _typing.Literal["amount_usd"]  # noqa: Y015
+    _WhichOneofArgType__amount_usd: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__amount_usd) -> _WhichOneofReturnType__amount_usd | None: ...
+
+Global___Round: _TypeAlias = Round  # noqa: Y015
 
 @_typing.final
 class RankedInvestor(_message.Message):
@@ -279,7 +375,7 @@ class RankedInvestor(_message.Message):
 
     @_builtins.property
     def similar_companies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Deal]:
-        """With explain, up to three portfolio companies that are most like the pitch or the tags."""
+        """With explain, up to three portfolio companies that are near the startup, as comparables are."""
 
     @_builtins.property
     def facts(self) -> Global___InvestorFacts:

@@ -1,6 +1,8 @@
 """Replaying later startups against a running scorer, to check what it really answers."""
 
 import time
+from dataclasses import replace
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -16,6 +18,7 @@ from firstcheck_index.data.origin import Origin
 from firstcheck_index.engine.scores.top import mean_ranks
 from firstcheck_index.errors import BadInput, Refused
 from firstcheck_index.evaluation.metrics import TOP, Outcome
+from firstcheck_index.pitches.reader import Pitch
 from firstcheck_index.progress import Progress
 from firstcheck_index.queries.split import Split
 from firstcheck_services.evaluation.profile import profile
@@ -49,8 +52,14 @@ def replay_live(
     data = profile(events, origin)
     data.index_version = index.index_version
     results = Results(request)
-    results.add(split, outcomes)
+    results.add(replace(split, read_pitch=partial(_read_there, client, models[0], split)), outcomes)
     return results.evaluation(data)
+
+
+def _read_there(client: Client, model: str, split: Split, text: str, ignored: object) -> Pitch:
+    names = client.recommend(pitch=text, model=model, page_size=1).inferred_tags
+    tags = (tag for name in names for tag in split.train.tags.matches(name))
+    return Pitch(dict.fromkeys(tags, 1.0), None)
 
 
 def _check(index: GetIndexResponse, split: Split) -> None:

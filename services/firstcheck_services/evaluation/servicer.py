@@ -9,6 +9,7 @@ from firstcheck.v1 import evaluation_pb2 as pb
 from firstcheck_index.data.events import Events
 from firstcheck_index.data.origin import Origin
 from firstcheck_index.errors import FirstcheckError, Overloaded
+from firstcheck_index.semantics.building import Embedder
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs
@@ -16,8 +17,8 @@ from firstcheck_services.calls.current import current
 from firstcheck_services.evaluation.study import study
 
 MAX_EVALUATIONS = 2
-type Loaded = tuple[Events, Origin, str]
-"""Events, what they were made from, and the index version that held them, if any."""
+type Loaded = tuple[Events, Origin, Embedder, str]
+"""Events, what they were made from, their encoder, and the index version that held them, if any."""
 
 
 class PublishedEvents:
@@ -38,7 +39,7 @@ class PublishedEvents:
     def load(self) -> Loaded:
         entry = self._store.catalog().served_entry()
         stored = StoredVersion(self._store, entry)
-        return stored.events(), stored.origin, entry.version
+        return stored.events(), stored.origin, Embedder.like(stored.semantics()), entry.version
 
 
 class _Cancelled(Exception):
@@ -66,8 +67,8 @@ class Evaluator:
 
         def work() -> None:
             try:
-                events, origin, version = self._load()
-                evaluation = study(events, origin, request, progress)
+                events, origin, embedder, version = self._load()
+                evaluation = study(events, origin, request, progress, embedder)
                 evaluation.data.index_version = version
                 updates.put(pb.EvaluateResponse(evaluation=evaluation))
             except _Cancelled:

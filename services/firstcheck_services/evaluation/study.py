@@ -1,6 +1,7 @@
 """From an EvaluateRequest to an Evaluation, wherever the events and the rankings come from."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -15,9 +16,11 @@ from firstcheck_index.evaluation import scenarios
 from firstcheck_index.evaluation.replay import model_name, place, replay, replay_without_each
 from firstcheck_index.evaluation.sweep import LAMBDAS, sweep
 from firstcheck_index.models.diffusion import PAPER_BEST
-from firstcheck_index.models.registry import EVALUATED_ONLY, SERVED_NAMES
+from firstcheck_index.models.registry import DEFAULT_MODEL, EVALUATED_ONLY, SERVED_NAMES
 from firstcheck_index.progress import Progress
 from firstcheck_index.queries.split import TEST_FRACTION, Split, cutoff_day, split_at
+from firstcheck_index.semantics.building import Embedder
+from firstcheck_index.semantics.reader import Pitches
 from firstcheck_services.evaluation.profile import profile
 from firstcheck_services.evaluation.results import Results
 
@@ -40,6 +43,7 @@ def study(
     origin: Origin,
     request: pb.EvaluateRequest,
     progress: Progress,
+    embedder: Embedder,
     own_models: Mapping[str, Callable[[Split], Iterable[Floats]]] = {},
 ) -> pb.Evaluation:
     """Train each model on each split's past, and measure it beside popularity.
@@ -64,6 +68,8 @@ def study(
         if request.sweep and not sweeps:
             inner = split_at(split.train, cutoff_day(split.train))
             sweeps += _sweeps(split, _SCENARIOS[request.scenario](inner), progress)
+        if DEFAULT_MODEL in map(model_name, models):
+            split = replace(split, read_pitch=Pitches(split.train, embedder, progress).read)
         outcomes = {model: replay(model, split, progress) for model in models}
         for name, scores in own_models.items():
             outcomes[name] = place(scores(split), split, progress, name)

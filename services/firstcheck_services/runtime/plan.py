@@ -15,6 +15,7 @@ from firstcheck_index.engine.index import index_in_process
 from firstcheck_index.engine.scores.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_index.errors import FirstcheckError, Unavailable
 from firstcheck_index.models.registry import parse_models
+from firstcheck_index.semantics.building import Embedder
 from firstcheck_services import metrics
 from firstcheck_services.calls.listener import Listener
 from firstcheck_services.evaluation.servicer import Evaluator, PublishedEvents
@@ -36,6 +37,7 @@ class FromEvents:
     events: Events
     origin: Origin
     models: tuple[str, ...] = ()
+    encoder: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,10 @@ def serving(plan: Plan, copies: CopyClient | None = None) -> Iterator[dict[str, 
         watcher = follower if plan.scorer else published
     else:
         watcher = None
-        evaluator = Evaluator(lambda: (source.events, source.origin, ""))
+        evaluator = Evaluator(lambda: (source.events, source.origin, Embedder(source.encoder), ""))
         if plan.scorer:
-            index = index_in_process(source.events, parse_models(source.models), source.origin)
+            models = parse_models(source.models)
+            index = index_in_process(source.events, models, source.origin, source.encoder)
             versions = FixedIndex(index, cache, warm=True)
     if plan.scorer:
         gazetteer.load()

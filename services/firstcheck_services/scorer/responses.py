@@ -25,6 +25,8 @@ def fill_ranking(response: pb.RecommendResponse, served: Served, answer: Answer)
         b"".join([*map(_understood, answer.understood), *map(_term, answer.terms)])
     )
 
+    for company in answer.comparables:
+        response.comparables.add(**served.comparable(company))
     add, named = response.investors.add, served.named
     entries = [add() for _ in answer.investors]
     for entry, investor, score in zip(entries, answer.investors, answer.scores, strict=True):

@@ -69,7 +69,7 @@ def test_a_live_replay_gives_the_offline_figures(redis, start, table, server):
 def test_evaluations_are_limited_and_stop_when_cancelled(events, monkeypatch):
     stopped = []
 
-    def endless(events, origin, request, progress):
+    def endless(events, origin, request, progress, embedder):
         try:
             for _ in range(3000):
                 progress("Working", 0, 1)
@@ -78,7 +78,7 @@ def test_evaluations_are_limited_and_stop_when_cancelled(events, monkeypatch):
             stopped.append(request)
 
     monkeypatch.setattr(servicer, "study", endless)
-    evaluator = servicer.Evaluator(lambda: (events, Origin({}), ""))
+    evaluator = servicer.Evaluator(lambda: (events, Origin({}), None, ""))
     server = GrpcServer([(EVALUATION, evaluator)], Listener())
     with grpc.insecure_channel(f"127.0.0.1:{server.port}") as channel:
         evaluate = EvaluationServiceStub(channel).Evaluate

@@ -8,6 +8,7 @@ from firstcheck_index.data.origin import Origin
 from firstcheck_index.evaluation import replay
 from firstcheck_index.progress import silent
 from firstcheck_index.queries.split import cutoff_day, split_at
+from firstcheck_index.semantics.building import Embedder
 from firstcheck_services.evaluation.study import study
 from firstcheck_services.evaluation.verdict import findings, sweep_finding, verdict
 
@@ -74,7 +75,8 @@ def test_a_tuned_model_is_held_against_the_best_one(startups, rs, said):
 
 
 def studied(events, **fields):
-    return study(events, Origin({}), pb.EvaluateRequest(models=["probs-cit"], **fields), silent)
+    request = pb.EvaluateRequest(models=["probs-cit"], **fields)
+    return study(events, Origin({}), request, silent, Embedder())
 
 
 def test_splits_are_pooled_by_their_pairs(events):

@@ -23,7 +23,7 @@ def test_an_answer_that_a_stock_client_would_drop_is_refused_with_advice(start, 
     requests = [pb.RecommendRequest(tags=tags, explain=True, page_size=2)] * 400
     with grpc.insecure_channel(daemon.address) as channel:
         ask = ScorerServiceStub(channel).BatchRecommend
-        assert ask(pb.BatchRecommendRequest(requests=requests[:200])).responses
+        assert ask(pb.BatchRecommendRequest(requests=requests[:150])).responses
         with pytest.raises(grpc.RpcError, match="ask for fewer startups") as refusal:
             ask(pb.BatchRecommendRequest(requests=requests))
     assert refusal.value.code() == grpc.StatusCode.INVALID_ARGUMENT

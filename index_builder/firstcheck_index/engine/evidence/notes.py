@@ -7,22 +7,25 @@ from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.data.events import Events
 from firstcheck_index.engine.lookups.suggestions import UnknownName
 from firstcheck_index.models.layout import RowKey
+from firstcheck_index.queries.startup import Query
 from firstcheck_index.wording import counted
 
 FEW_DEALS = 10
 _NOTED_NAMES = 20
 
 
-def unknown_notes(events: Events, names: Sequence[UnknownName]) -> list[str]:
+def unknown_notes(events: Events, query: Query, names: Sequence[UnknownName]) -> list[str]:
     """A note for each of the first names, and one that counts the others."""
-    notes = [_unknown_note(events, name) for name in names[:_NOTED_NAMES]]
+    notes = [_unknown_note(events, query, name) for name in names[:_NOTED_NAMES]]
     more = len(names) - len(notes)
     return [*notes, f"ignored {counted(more, 'more unknown name')}"] if more else notes
 
 
-def _unknown_note(events: Events, unknown: UnknownName) -> str:
+def _unknown_note(events: Events, query: Query, unknown: UnknownName) -> str:
     kind = unknown.kind
     if kind == PITCH.name:
+        if query.pitch and query.pitch.fault:
+            return f"the pitch {query.pitch.fault}"
         return "nothing in the data matches the pitch; add a tag, or say it in other words"
     if kind in events.attributes and not events.attributes[kind].values:
         words = kind.replace("_", " ")

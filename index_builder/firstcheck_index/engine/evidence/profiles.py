@@ -77,10 +77,17 @@ def deal_in_full(portfolios: Portfolios, event: int) -> dict[str, Any]:
     deal = dict(deal_in_brief(events, event))
     deal["tags"] = [events.tags[tag] for tag in row_of(events.company_tag, events.company[event])]
     deal["region"] = "".join(events.attributes[REGION.name].texts_of(event))
-    for money in map(money_of, events.attributes[AMOUNT.name].texts_of(event)):
-        deal |= {"amount_usd": money.usd, "amount": f"${money.usd:,.0f}"}
-        if money.currency not in ("", "USD"):
-            deal["amount"] = f"about ${float(f'{money.usd:.4g}'):,.0f}, in {money.currency}"
+    deal.update(amount_of(events, event))
     if portfolios.names_lead[event]:
         deal["led"] = bool(events.led[event])
     return deal
+
+
+def amount_of(events: Events, event: int) -> Fields:
+    """The size of a deal's round, if it is known."""
+    for money in map(money_of, events.attributes[AMOUNT.name].texts_of(event)):
+        text = f"${money.usd:,.0f}"
+        if money.currency not in ("", "USD"):
+            text = f"about ${float(f'{money.usd:.4g}'):,.0f}, in {money.currency}"
+        return ("amount_usd", money.usd), ("amount", text)
+    return ()

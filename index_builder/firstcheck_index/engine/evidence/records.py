@@ -1,7 +1,6 @@
 """One investor's record: plain counts of its events, which a founder can check."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +10,6 @@ from firstcheck_index.attributes.definitions import AMOUNT, REGION
 from firstcheck_index.attributes.money.sizes import money_of
 from firstcheck_index.data.days import UNDATED
 from firstcheck_index.engine.lookups.portfolios import Portfolios
-
-_LEAST_SIMILARITY = 0.1
-"""A description that is less like a pitch shares only a stray word with it."""
-_MOST_BITS = 1 << 20
-"""That one record keeps, to find similar companies by."""
 
 
 class Tally(NamedTuple):
@@ -41,21 +35,6 @@ class _Groups:
         return largest(np.bincount(self._values), limit)
 
 
-class _BitSets(dict[int, int]):
-    """For each value that is asked about, a number whose bit n is set if place n has the value."""
-
-    def __init__(self, groups: _Groups, size: int) -> None:
-        self._groups, self._size = groups, size
-
-    def __missing__(self, value: int) -> int:
-        if len(self) * self._size > _MOST_BITS:
-            self.clear()
-        has = np.zeros(self._size, np.bool_)
-        has[self._groups.having(value)] = True
-        self[value] = bits = int.from_bytes(np.packbits(has, bitorder="little").data, "little")
-        return bits
-
-
 class Record:
     """Each count is made when it is first asked for."""
 
@@ -73,7 +52,6 @@ class Record:
         self._latest = self.deals[firsts[order]]
         """Its latest event with each company, latest first."""
         self._companies, self._deals_with = events.company[self._latest], deals[order]
-        self._with_sector = _BitSets(self._grouped(events.sector), len(self._latest))
 
     @property
     def recent_deals(self) -> int:
@@ -161,41 +139,11 @@ class Record:
         shared[self.investor] = 0
         return [(other, int(shared[other])) for other in largest(shared, limit)]
 
-    def most_like(self, sectors: Sequence[int], similarity: Floats | None, count: int) -> list[int]:
-        """The latest events of its companies that are most like a startup.
-
-        First come those whose descriptions have the highest `similarity` to its pitch, and then
-        those that share the most of its `sectors`. Of equals, the latest comes first.
-        """
-        places = most_shared(map(self._with_sector.__getitem__, sectors), count)
-        if similarity is not None:
-            own = similarity[self._companies]
-            close = (own >= _LEAST_SIMILARITY).nonzero()[0]
-            closest = close[(-own[close]).argsort(kind="stable")[:count]].tolist()
-            places = list(dict.fromkeys([*closest, *places]))[:count]
-        return list(map(self._latest.item, places))
-
-
-def most_shared(sets: Iterable[int], count: int) -> list[int]:
-    """The bits that are set in the most of some numbers; of equals, the lowest.
-
-    >>> most_shared([0b110, 0b101], 2)
-    [2, 0]
-    """
-    levels: list[int] = []  # levels[n]: the bits that are set in more than n of the numbers
-    for carry in filter(None, sets):
-        for depth, level in enumerate(levels):
-            levels[depth], carry = level | carry, level & carry
-        if carry:
-            levels.append(carry)
-    found: list[int] = []
-    seen = 0
-    for level in reversed(levels):
-        fresh, seen = level ^ seen, level
-        while fresh:
-            lowest = fresh & -fresh
-            found.append(lowest.bit_length() - 1)
-            if len(found) == count:
-                return found
-            fresh ^= lowest
-    return found
+    def most_like(self, nearness: Floats, count: int) -> list[int]:
+        """The latest events of its companies that are nearest a startup. Of equals, the latest."""
+        own = nearness.take(self._companies)
+        near = own.nonzero()[0]
+        nearest: list[int] = self._latest[
+            near[(-own[near]).argsort(kind="stable")[:count]]
+        ].tolist()
+        return nearest

@@ -8,6 +8,7 @@ from firstcheck_index.arrays import Ints, Sparse, counts, row_of
 from firstcheck_index.data.events import Events
 from firstcheck_index.data.facts import ACTIVE, FILTERED
 from firstcheck_index.engine.lookups.categories import Category
+from firstcheck_index.engine.lookups.nearness import Nearness
 
 
 class Portfolios:
@@ -30,7 +31,7 @@ class Portfolios:
 
     def complete(self) -> None:
         """Build now what only some questions need."""
-        _ = self._sector_backers, self.events.now
+        _ = self._sector_backers, self.events.now, self.events.latest_description, self.nearness
 
     def events_of(self, investor: int) -> Ints:
         """Latest first."""
@@ -44,6 +45,10 @@ class Portfolios:
     def in_sector(self, sector: int) -> Ints:
         """The investors who have backed a company with a tag, or with a topic."""
         return row_of(self._sector_backers, sector)
+
+    @cached_property
+    def nearness(self) -> Nearness:
+        return Nearness(self.events)
 
     @cached_property
     def _sector_backers(self) -> Sparse:

@@ -28,7 +28,7 @@ class Lookups:
                 _ = data.finder, data.covered
         for kind in (*events.entities, *self._attributes):
             self.search(kind).complete()
-        events.pitch_reader.read("")
+        _ = events.pitch_reader, self.index.pitches.reader
         self.portfolios.complete()
         return self
 

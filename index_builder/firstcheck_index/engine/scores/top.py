@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firstcheck_index.arrays import Floats, Ints, Mask
+from firstcheck_index.arrays import Floats, Ints, Mask, best
 from firstcheck_index.models.layout import Values
 
 WHOLE = 16_384
@@ -100,16 +100,6 @@ def add(rows: Sequence[Values], weights: Sequence[float]) -> Floats:
     if scale != 1:
         total *= scale
     return total
-
-
-def best(scores: Floats, count: int) -> Ints:
-    """The positions of the highest scores, best first."""
-    # The first few scores cheaply give a floor that at least `count` reach.
-    first = scores[: 256 + 8 * count].copy()
-    floor = -count if count <= len(first) else 0
-    first.partition(floor)
-    contenders: Ints = (scores >= first.item(floor)).nonzero()[0]
-    return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
 
 
 def top(rows: Sequence[Row], weights: Sequence[float], count: int) -> tuple[list[int], list[float]]:

@@ -1,0 +1,1 @@
+"""Reading a pitch by what it means, with a sentence encoder beside its words."""
