@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import batched
 from pathlib import Path
 from statistics import median
@@ -11,9 +12,10 @@ from google.protobuf.message import Message
 
 from benchmarks.rig import CONNECTIONS, FIRSTCHECK, Rig, Server, cost
 from firstcheck.v1.scorer_pb2 import BatchRecommendRequest, RecommendRequest
+from firstcheck_client import Client
 from firstcheck_client.tables.cohorts import fields_of
+from firstcheck_index.attributes.definitions import PITCH
 from firstcheck_index.data.days import day_text
-from firstcheck_index.evaluation.scenarios import pitch_only
 from firstcheck_index.queries.split import cutoff_day, split_at
 from firstcheck_index.queries.startup import Startup
 from firstcheck_index.reading.reader import read_events
@@ -25,6 +27,7 @@ type Load = tuple[Server, str, Sequence[Sequence[Message]]]
 ROUNDS = 5
 BATCH = 100
 SWAPS = 5
+PITCHERS = 8
 
 
 def real_queries(table: Path) -> tuple[list[RecommendRequest], RecommendRequest]:
@@ -103,15 +106,32 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
 
 
 def pitches(rig: Rig, table: Path) -> Iterator[Figure]:
-    """On a table with descriptions, the same startups by their pitches and by their tags."""
+    """On a table with descriptions. No pitch is asked twice, since a scorer keeps their vectors."""
     redis, events = rig.redis(), read_events([table]).events
     cost(FIRSTCHECK, "build", table, "--redis", redis, "--model", "blend")
-    split, ours = pitch_only(split_at(events, cutoff_day(events))), rig.scorer(redis)[0]
-    by_pitch = [RecommendRequest(**fields_of(startup)) for startup in split.targets]
-    by_tags = list(map(_by_tags, split.hidden))
-    asked = {"pitch": by_pitch * ROUNDS, "tags": by_tags * ROUNDS}
-    loads = {name: (ours, "Recommend", _rounds(it, CONNECTIONS)) for name, it in asked.items()}
-    yield f"{table.stem}: a pitch, against tags", _versus(_rates(rig, loads), "pitch", "tags")
+    client, texts = Client(rig.scorer(redis)[0].address), events.attributes[PITCH.name].texts
+    sentences = [text for text in texts if len(text.split()) <= 30]
+    client.recommend(pitch=sentences.pop(), explain=True)
+
+    def plain_call() -> float:
+        time.sleep(0.02)
+        started = time.perf_counter()
+        client.recommend(tags=[events.tags[0]])
+        return 1000 * (time.perf_counter() - started)
+
+    quiet, busy = [plain_call() for _ in range(100)], []
+    with ThreadPoolExecutor(PITCHERS) as pool:
+        started = time.perf_counter()
+        calls = [pool.submit(client.recommend, pitch=own, explain=True) for own in sentences[:1500]]
+        while not calls[-1].done():
+            busy.append(plain_call())
+        answers = [call.result() for call in calls]
+    rate = len(answers) / (time.perf_counter() - started)
+    yield f"{table.stem}: new one-sentence pitches, explained", f"{rate:.0f} a second"
+    yield (
+        f"{table.stem}: a plain call's median beside {PITCHERS} callers with those, and alone",
+        f"{median(busy):.1f} and {median(quiet):.1f} ms",
+    )
 
 
 def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:

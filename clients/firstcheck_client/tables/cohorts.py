@@ -25,7 +25,7 @@ type Ask = Callable[[Batch], Awaitable[pb.BatchRecommendResponse]]
 """Calls BatchRecommend."""
 
 # These keep a batch well inside the scorer's limits and a call's deadline.
-_BATCH_BYTES, _BATCH_RESULTS, _BATCH_STARTUPS = 500_000, 2_000, 200
+_BATCH_BYTES, _BATCH_RESULTS, _BATCH_STARTUPS, _BATCH_PITCHES = 500_000, 2_000, 200, 40
 _REFUSALS = ("BAD_INPUT", "NOT_IN_INDEX", "REFUSED")
 """The reasons for which one request fails its whole batch."""
 
@@ -115,7 +115,8 @@ def _request(member: Member, common: pb.RecommendRequest) -> pb.RecommendRequest
 
 def _batches(requests: Batch, top: int) -> Iterator[Batch]:
     by_bytes = _BATCH_BYTES // (max(request.ByteSize() for request in requests) + 8)
-    size = max(min(_BATCH_RESULTS // top, by_bytes, _BATCH_STARTUPS), 1)
+    most = _BATCH_PITCHES if any(request.pitch for request in requests) else _BATCH_STARTUPS
+    size = max(min(_BATCH_RESULTS // top, by_bytes, most), 1)
     return batched(requests, size, strict=False)
 
 

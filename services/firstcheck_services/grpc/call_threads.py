@@ -7,6 +7,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from firstcheck_services import logs
+from firstcheck_services.calls.turns import PITCHES
 from firstcheck_services.calls.waits import Waits
 
 _CHECK_SECONDS = 0.025
@@ -14,7 +15,7 @@ type _Job = tuple[Future[None], Callable[..., Any], tuple[Any, ...]]
 
 
 class CallThreads:
-    """A pool of `size` threads, and a stand-in for each that a stalled caller is holding.
+    """A pool of `size` threads, and a stand-in for each that a stalled caller or a pitch holds.
 
     A pool that is always large enough for every stalled caller answers a fifth fewer calls under
     load, since its threads fight over the interpreter.
@@ -40,7 +41,8 @@ class CallThreads:
 
     def _supervise(self) -> None:
         while not self._closed.wait(_CHECK_SECONDS):
-            self._resize(self._size + self._waits.count_older_than(_CHECK_SECONDS / 2))
+            stalled = self._waits.count_older_than(_CHECK_SECONDS / 2)
+            self._resize(self._size + stalled + len(PITCHES.threads))
         self._resize(0)
 
     def _resize(self, wanted: int) -> None:

@@ -1,5 +1,7 @@
 """ScorerService's methods, from request to response. gRPC, HTTP and LocalClient all call these."""
 
+from contextlib import nullcontext
+
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.engine.lookups.suggestions import Suggester
 from firstcheck_index.engine.recommend import rank, recommend
@@ -7,6 +9,7 @@ from firstcheck_index.engine.served import Served
 from firstcheck_index.errors import BadInput, NotFound, Refused
 from firstcheck_index.queries.startup import MAX_TEXT
 from firstcheck_services import metrics
+from firstcheck_services.calls.turns import PITCHES
 from firstcheck_services.scorer.descriptions import describe_index, describe_match
 from firstcheck_services.scorer.paging import Page, page_of
 from firstcheck_services.scorer.requests import limited, question_of
@@ -18,6 +21,7 @@ MAX_BATCH = 1_000
 MAX_BATCH_INVESTORS = 20_000
 MAX_EXPLAINED_INVESTORS = 2_000
 """These bound one call's work."""
+_AT_ONCE = nullcontext()
 
 
 class Scorer:
@@ -107,9 +111,9 @@ def _answer(
     page: Page,
     suggester: Suggester | None = None,
 ) -> None:
-    answer = recommend(
-        served, question_of(request), page.offset, page.offset + page.size, suggester
-    )
+    question = question_of(request)
+    with PITCHES.taken() if request.pitch else _AT_ONCE:
+        answer = recommend(served, question, page.offset, page.offset + page.size, suggester)
     fill_ranking(response, served, answer)
     response.next_page_token = page.next_token(served.version, answer.more)
     if answer.unknown_names:

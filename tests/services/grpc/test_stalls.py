@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -20,10 +21,17 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from firstcheck.v1.evaluation_pb2 import EvaluateResponse
 from firstcheck.v1.scorer_pb2 import GetIndexResponse
 from firstcheck_client import CallError, Client
+from firstcheck_index.data.origin import Origin
+from firstcheck_index.engine.index import index_in_process
+from firstcheck_index.engine.scores.cache import RowCache
+from firstcheck_index.models.registry import parse_models
 from firstcheck_services.calls.limits import MAX_CALLS
 from firstcheck_services.calls.listener import Listener
+from firstcheck_services.calls.turns import PITCHES
 from firstcheck_services.grpc.server import THREADS, GrpcServer
 from firstcheck_services.runtime.plan import DRAIN_SECONDS, EVALUATION, SCORER
+from firstcheck_services.scorer.servicer import Scorer
+from firstcheck_services.scorer.versions import FixedIndex
 from firstcheck_services.web import connections
 from firstcheck_services.web.app import serving_http
 from tests import harness
@@ -52,6 +60,20 @@ def connect():
             return opened
 
         yield connect
+
+
+def test_pitches_that_wait_for_their_turn_hold_up_no_other_call(events, monkeypatch):
+    index = index_in_process(events, parse_models(["blend"]), Origin({}), "none")
+    go_on, by_words = threading.Event(), index.pitches.read
+    monkeypatch.setattr(index.pitches, "read", lambda *pitch: go_on.wait(60) and by_words(*pitch))
+    server = GrpcServer([(SCORER, Scorer(FixedIndex(index, RowCache(1 << 30))))], Listener())
+    with Client(f"127.0.0.1:{server.port}") as client, ThreadPoolExecutor(2 * THREADS) as pool:
+        pitches = [pool.submit(client.recommend, pitch="fintech") for _ in range(2 * THREADS)]
+        eventually(lambda: len(PITCHES.threads) == len(pitches), 8)
+        assert client.recommend(tags=["fintech"]).investors
+        go_on.set()
+        assert all(pitch.result().inferred_tags for pitch in pitches)
+    server.stop(0)
 
 
 def grpc_calls(path, count, data=b""):
