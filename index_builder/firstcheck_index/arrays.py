@@ -93,7 +93,7 @@ def used_columns(matrix: Sparse) -> tuple[list[int], Sparse]:
     return used, csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], len(used)))
 
 
-def largest(sizes: Ints, limit: int) -> list[int]:
+def largest(sizes: Ints | Floats, limit: int) -> list[int]:
     """The positions of the largest sizes above zero, largest first."""
     some = np.flatnonzero(sizes)
     positions: list[int] = some[np.argsort(-sizes[some], kind="stable")[:limit]].tolist()

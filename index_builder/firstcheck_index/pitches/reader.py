@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firstcheck_index.arrays import Floats, Sparse, row_of
+from firstcheck_index.arrays import Floats, Sparse, largest, links_from
 from firstcheck_index.attributes.words import stems_of, words_of
 from firstcheck_index.pitches.names import TagNames
 from firstcheck_index.vocabulary import Vocabulary
@@ -14,6 +14,8 @@ NEIGHBOURS = 30
 MAX_TAGS = 5
 NEAR = 0.2
 """The cosine from which a description shares more than a stray word with a pitch."""
+_SHORT = 30
+"""A description with more words than this has lower cosines, and so a lower floor."""
 _LEAST_SIMILARITY = 0.05
 _LEAST_SHARE = 0.3
 """Of the best tag's evidence. A tag with less is left out."""
@@ -52,7 +54,9 @@ class PitchReader:
     ) -> None:
         self._company_tag = company_tag
         self._stems = dict(zip(stems.names, range(len(stems)), strict=True))
-        self._has_words = np.diff(company_stem.indptr) > 0
+        words = np.diff(company_stem.indptr)
+        self._has_words = words > 0
+        self._floor = (NEAR * np.sqrt(_SHORT / np.maximum(words, _SHORT))).astype(np.float32)
         described = max(int(self._has_words.sum()), 1)
         having = np.bincount(company_stem.indices, minlength=len(stems))
         self._rarity = np.log(1 + described / (having + 1))
@@ -63,7 +67,7 @@ class PitchReader:
         sizes = np.bincount(company_tag.indices, minlength=len(tags))
         self.names = TagNames(tags, sizes.tolist())
         # A tag that most companies have gets many votes, whatever the pitch.
-        self._vote_worth: list[float] = (1 - 0.9 * sizes / company_tag.shape[0]).tolist()
+        self._vote_worth = 1 - 0.9 * sizes / company_tag.shape[0]
 
     def read(self, text: str, ignored: Collection[int] = ()) -> Pitch:
         # A long text names many tags in passing, and a short one means each word.
@@ -71,12 +75,12 @@ class PitchReader:
         similarity = self.similarity(text)
         evidence = self.votes(similarity)
         for tag, weight in self.names.named_in(text).items():
-            evidence[tag] = evidence.get(tag, 0) + worth * weight
+            evidence[tag] += worth * weight
 
-        best = sorted(evidence, key=lambda tag: (-evidence[tag], tag))[:MAX_TAGS]
+        best = largest(evidence, MAX_TAGS)
         kept = [tag for tag in best if evidence[tag] >= _LEAST_SHARE * evidence[best[0]]]
-        nearness = np.where(self._has_words, similarity * (similarity >= NEAR), np.nan)
-        return Pitch(weighted({tag: evidence[tag] for tag in kept}, ignored), nearness)
+        nearness = np.where(self._has_words, similarity * (similarity >= self._floor), np.nan)
+        return Pitch(weighted({tag: evidence.item(tag) for tag in kept}, ignored), nearness)
 
     def similarity(self, text: str) -> Floats:
         """The cosine of each company's description with a text."""
@@ -95,15 +99,12 @@ class PitchReader:
         weights *= (rarity / length).repeat(np.subtract(ends, starts))
         return np.asarray(np.bincount(companies, weights, postings.shape[1]), np.float64)
 
-    def votes(self, similarity: Floats) -> dict[int, float]:
+    def votes(self, similarity: Floats) -> Floats:
         """The most similar companies vote for their tags, the closest by far the most."""
         nearest = (similarity >= _LEAST_SIMILARITY).nonzero()[0]
         if len(nearest) > NEIGHBOURS:
             nearest = nearest[similarity[nearest].argpartition(-NEIGHBOURS)[-NEIGHBOURS:]]
         votes = similarity[nearest] ** 2
         votes /= votes.sum() + _DOUBT
-        evidence: dict[int, float] = {}
-        for company, vote in zip(nearest.tolist(), votes.tolist(), strict=True):
-            for tag in row_of(self._company_tag, company).tolist():
-                evidence[tag] = evidence.get(tag, 0) + vote * self._vote_worth[tag]
-        return evidence
+        voter, tag = links_from(self._company_tag, nearest)
+        return np.bincount(tag, votes[voter], len(self._vote_worth)) * self._vote_worth

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import diags_array
 from scipy.special import expit
 
-from firstcheck_index.arrays import Floats, Mask, Sparse, best
+from firstcheck_index.arrays import Floats, Mask, Sparse, best, links_from
 from firstcheck_index.data.events import Events
 from firstcheck_index.semantics.embeddings import Corpus, Embeddings
 from firstcheck_index.semantics.encoder import unit
@@ -69,13 +69,14 @@ class TagSignals:
         self._size = np.log(np.maximum(self.sizes, 0.5) / max(tagged, 1))
 
         together = company_tag.T @ company_tag - diags_array(self.sizes)
-        self.goes_with: Sparse = (diags_array(1 / (self.sizes + 2)) @ together).tocsr()
-        """Tag by tag: the share of the one's companies that also have the other."""
+        goes_with: Sparse = diags_array(1 / (self.sizes + 2)) @ together
+        self._comes_with: Sparse = goes_with.T.tocsr()
+        """Tag by tag: the share of the second one's companies that also have the first."""
 
         # All sectors' phrases are much alike, so only how one differs from their mean counts.
         phrases = embeddings.of(corpus.sectors)
         self._phrases = unit(phrases - phrases.mean(axis=0))
-        self.names = self._moved(1, self.goes_with @ self._phrases[: len(corpus.tags)])
+        self.names = self._moved(1, goes_with @ self._phrases[: len(corpus.tags)])
         """Each sector's vector, drawn towards those of the tags that it goes with."""
 
         self._descriptions = embeddings.of(corpus.descriptions)
@@ -98,11 +99,11 @@ class TagSignals:
             "size": self._size,
             "named": named,
             "share of the named": shares,
-            "goes with the named": shares @ self.goes_with,
+            "goes with the named": self._comes_with @ shares,
             "near its name": self._standing(self.names @ vector),
             "near its companies": self._standing(self._centres @ (vector - self._middle)),
             "votes by meaning": np.log(0.02 + self._votes(cosines)),
-            "votes by words": np.sqrt(self._by_tag(self._words.votes(by_words))),
+            "votes by words": np.sqrt(self._words.votes(by_words)[self._corpus.tags]),
         }
         return Signals(by_name, cosines, float((self._phrases @ vector).max()))
 
@@ -120,7 +121,8 @@ class TagSignals:
             return np.zeros(len(self.sizes))
         nearest = best(cosines, _NEIGHBOURS)
         votes = np.exp(cosines[nearest] / _TEMPERATURE)
-        return np.asarray(votes / votes.sum() @ self._described_tags[nearest])
+        voter, tag = links_from(self._described_tags, nearest)
+        return np.bincount(tag, votes[voter] / votes.sum(), len(self.sizes))
 
 
 def weights_for(events: Events, corpus: Corpus, embeddings: Embeddings) -> Weights:
