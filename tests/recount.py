@@ -31,7 +31,9 @@ def key(text):
 def with_context(rows):
     """Each row with all of its company's tags, and whether its round names a lead."""
     tags = rows.groupby("company")["tags"].agg(lambda sets: {*map(key, set().union(*sets))})
-    has_lead = rows.groupby(["company", "date"], dropna=False)["led"].transform("any")
+    equity = ~rows["stage"].fillna("").str.contains("(?i)^(?:grant|debt|non.equity|.*crowdfunding)")
+    rows = rows.assign(equity=equity, led=rows["led"] & equity)
+    has_lead = rows.groupby(["company", "date"], dropna=False)["led"].transform("any") & equity
     return rows.assign(tags=rows["company"].map(tags), has_lead=has_lead)
 
 
@@ -66,6 +68,8 @@ def check_sentence(sentence, own, rows, asked):
         backed = tagged(own, found[2])
         assert backed["company"].nunique() == int(found[1].replace(",", ""))
         assert found[3] == (None if backed["date"].isna().all() else str(backed["date"].max().year))
+    elif found := re.fullmatch(r"Listed on only ([12]) deals? in this data", lack):
+        assert len(own) == int(found[1])
     elif re.fullmatch(r"No deals in any of these \d+ sectors", lack):
         assert all(tagged(own, tag).empty for tag in asked)
     elif found := re.fullmatch(r"No (.*) deals", lack):
@@ -101,9 +105,44 @@ def check_facts(facts, own, rows):
     rounds, led = own["has_lead"].sum(), own["led"].sum()
     leads = f"Led {led or 'none'} of {rounds:,} round{'s' * int(rounds != 1)} with a known lead"
     assert facts.leads_text == (leads if rounds else "")
-    sizes = own["usd"].dropna()
-    usual = sizes.quantile([0.25, 0.75]).tolist() if len(sizes) else [0, 0]
+    sizes = own["usd"][own["equity"]].dropna()
+    usual = sizes.quantile([0.25, 0.75]).tolist() if len(sizes) > 1 else [0, 0]
     assert [facts.usual_round_low, facts.usual_round_high] == pytest.approx(usual, abs=1)
+
+
+def check_role(investor, own):
+    counts = r"Usually (leads|follows): led (\w+) of (\d+) rounds(?: of (.*))? with a known lead"
+    if found := investor.role and re.fullmatch(counts, investor.role_text):
+        rounds = own[own["has_lead"] & (in_range(own["usd"], found[4]) if found[4] else True)]
+        assert (str(rounds["led"].sum() or "none"), len(rounds)) == (found[2], int(found[3]))
+        assert (rounds["led"].mean() > 0.5) == (found[1] == "leads") == (investor.role == "lead")
+    assert bool(found) == bool(investor.role_text)
+
+
+def check_held_back(sentence, own, leaders, rows):
+    """`leaders` are the rows of each of the first ten."""
+
+    def count(phrase, own):
+        """How many of some rows a phrase counts, and how many could tell."""
+        if phrase.endswith(" in all"):
+            return len(own), len(own)
+        if phrase.endswith("last year"):
+            return (own["date"] > rows["date"].max() - pd.Timedelta(days=365)).sum(), len(own)
+        if found := re.fullmatch(r"(.*) deals?", phrase):
+            return len(tagged(own, found[1])), len(own)
+        return [int(marks.sum()) for marks in counted_by(own, phrase)]
+
+    for clause in re.sub("^I", "i", sentence[:-1]).split(", and "):
+        clause = clause.removeprefix("it has ")
+        if found := re.fullmatch(r"its last deal was in (\d+)", clause):
+            assert own["date"].max().year == int(found[1])
+        elif found := re.fullmatch(r"only (\d+) (.*) out of (\d+)( with a known \w+)?", clause):
+            assert [*count(found[2], own)] == [int(found[1]), int(found[3])]
+        elif found := re.fullmatch(r"(\d+) (.*) \(the first ten typically have (\d+)\)", clause):
+            theirs = sorted(count(found[2], leader)[0] for leader in leaders)
+            assert count(found[2], own)[0] == int(found[1]) < int(found[3]) == theirs[4]
+        elif clause != "No one count sets it apart from the first ten":
+            check_sentence(clause[0].upper() + clause[1:], own, rows, ())
 
 
 def check_answer(answer, rows, given=()):
@@ -111,6 +150,7 @@ def check_answer(answer, rows, given=()):
     for investor in answer.investors:
         own = rows[rows["investor"] == investor.name]
         check_facts(investor.facts, own, rows)
+        check_role(investor, own)
         for sentence in investor.reasons:
             try:
                 check_sentence(sentence, own, rows, [*given, *answer.inferred_tags])

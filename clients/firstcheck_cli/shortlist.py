@@ -9,37 +9,52 @@ if TYPE_CHECKING:
     from firstcheck.v1.scorer_pb2 import InvestorFacts, RecommendResponse
 
 
-def print_shortlist(response: RecommendResponse) -> None:
+def print_shortlist(response: RecommendResponse, explain: bool, chosen: bool) -> None:
+    """Investors who were `chosen` by name are numbered by their place in the whole ranking."""
     from firstcheck_client.tables import shortlists
 
     if understood := shortlists.understood_text(response):
         note(f"understood {understood}")
     for text in response.notes:
         note(text)
+    if explain and (above := [*filter(None, (response.caution, *response.outlook))]):
+        for sentence in (*above, ""):
+            say(sentence)
     rows = [
-        (rank, investor.name, shortlists.score_text(response, investor.score), investor.warning)
-        for rank, investor in enumerate(response.investors, start=1)
+        (
+            own.rank if chosen else place,
+            own.name,
+            shortlists.score_text(response, own.score),
+            own.warning,
+        )
+        for place, own in enumerate(response.investors, start=1)
     ]
     header, *lines = table_lines((">#", "Investor", ">Score", ""), rows)
     say(header)
     for line, investor in zip(lines, response.investors, strict=True):
         say(line)
-        if response.terms:
+        print_details({"why not": investor.held_back}, indent=6)
+        if explain:
+            share = f"{shortlists.share_text(investor.share)} of known investors' cheques"
             details = {
+                "note": "\n".join(investor.mismatches),
                 "why": "\n".join(investor.reasons),
+                "role": investor.role_text,
+                "share": share if investor.HasField("share") else "",
                 "similar": shortlists.similar_text(investor),
                 **fact_lines(investor.facts),
                 "score": shortlists.parts_text(response, investor),
             }
             print_details(details, indent=6)
 
-    if response.comparables:
-        print("\nCompanies like yours")
-    for company in response.comparables:
-        say(f"  {company.company}")
-        rounds = "\n".join(map(shortlists.round_text, company.rounds))
-        does = company.description or ", ".join(company.tags)
-        print_details({"does": does, "raised": rounds}, indent=6)
+    if explain and response.comparables:
+        say()
+        say("Companies like yours")
+        for company in response.comparables:
+            say(f"  {company.company}")
+            rounds = "\n".join(map(shortlists.round_text, company.rounds))
+            does = company.description or ", ".join(company.tags)
+            print_details({"does": does, "raised": rounds}, indent=6)
 
 
 def fact_lines(facts: InvestorFacts) -> dict[str, str]:
@@ -54,6 +69,7 @@ def fact_lines(facts: InvestorFacts) -> dict[str, str]:
     return {
         "about": ", ".join(filter(None, about)),
         "record": facts.activity_text,
+        "states": facts.stated_text,
         "rounds": ". ".join(filter(None, (usual, facts.leads_text))),
     }
 

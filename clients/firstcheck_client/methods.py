@@ -14,7 +14,7 @@ from firstcheck_client.calls.requests import is_missing, request_of
 from firstcheck_client.calls.signatures import method
 from firstcheck_client.evaluation import Evaluation
 from firstcheck_client.tables.frames import Frame, FrameKind, frame_of, kind_among
-from firstcheck_client.tables.shortlists import MAX_PAGE, table_of
+from firstcheck_client.tables.shortlists import MAX_PAGE, Extras, table_of
 
 
 class Methods(ABC):
@@ -38,7 +38,7 @@ class Methods(ABC):
             request.page_size, request.page_token = min(lacking, MAX_PAGE), page.next_page_token
             page = await self._call("Recommend", request)
             response.investors.extend(page.investors)
-        table = table_of([("", "", response)], explain)
+        table = table_of([("", "", response)], Extras(explain))
         del table["startup"], table["startup_id"]
         return frame_of(table, self._frames)
 
@@ -50,6 +50,8 @@ class Methods(ABC):
         top: int = 10,
         explain: bool = False,
         columns: Mapping[str, str] | None = None,
+        previous: Frame | None = None,
+        for_investor: str | None = None,
         **fields: Unpack[Choices],
     ) -> Frame:
         """A `shortlist` for each row of a frame or a file, as one frame of the same kind.
@@ -59,24 +61,32 @@ class Methods(ABC):
                 `top` and `explain`. It is read as `firstcheck cohort` reads its file. Unused
                 columns, unusable cells and startups that get no list give a warning.
             columns: Headers that would not be guessed, by role, as in {"tags": "Vertical"}.
+            previous: An earlier result, as a frame or a file. The column `change` says who is new.
+            for_investor: Rank the startups for this investor instead, best match first.
             fields: They hold for every startup. A row's lists add to them, and its other cells
                 take their place.
         """
         # Reading a table takes NumPy and polars, which no other method needs.
-        from firstcheck_client.tables.cohorts import Cohort, ReadOptions
+        from firstcheck_client.tables.cohorts import Batch, Cohort, ReadOptions, read_previous
 
         kind, common = kind_among([startups], self._frames), _explained(top, fields)
         if top > MAX_PAGE:
             raise ValueError(f"top may be at most {MAX_PAGE:,} for many startups, not {top:,}")
         index = await self._call("GetIndex", pb.GetIndexRequest())
         cohort = Cohort(startups, index, ReadOptions(columns or {}))
-        answers = await cohort.answers(
-            common,
-            lambda batch: self._call("BatchRecommend", pb.BatchRecommendRequest(requests=batch)),
-        )
+        earlier = None if previous is None else read_previous(previous)
+
+        def ask(batch: Batch) -> Awaitable[pb.BatchRecommendResponse]:
+            return self._call("BatchRecommend", pb.BatchRecommendRequest(requests=batch))
+
+        if for_investor:
+            found = await self._call("GetInvestor", pb.GetInvestorRequest(name=for_investor))
+            answers = await cohort.best_for(found, common, ask)
+        else:
+            answers = await cohort.answers(common, ask)
         if cohort.notes:
             warnings.warn("\n".join(cohort.notes), stacklevel=5)
-        return frame_of(table_of(answers, explain), kind)
+        return frame_of(table_of(answers, Extras(explain, earlier, bool(for_investor))), kind)
 
     @method
     async def recommend(self, **fields: Unpack[PagedQuestion]) -> pb.RecommendResponse:
@@ -101,10 +111,11 @@ class Methods(ABC):
             in_sector: Require a company with one of the tags.
             leads: Require a round that they led.
             investor_types: Require one of these types.
+            exclude_investor_types: Leave these types out, and keep those of no known type.
             investor_countries: Require one of these countries.
             page_size: 10 if unset, and at most 1,000.
             page_token: The `next_page_token` of the previous page.
-            explain: Add reasons, facts, companies like this one and the parts of each score.
+            explain: Add reasons, facts, ranks, shares, the outlook and companies like this one.
         """
         return await self._ask("Recommend", pb.RecommendRequest, fields)
 

@@ -20,3 +20,12 @@ def listed(names: Sequence[str], last: str = "and", most: int = 3) -> str:
     """
     names = [*names[:most], f"{len(names) - most} more"] if len(names) > most else names
     return f" {last} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def shortened(text: str, most: int) -> str:
+    """A text in at most so many characters.
+
+    >>> shortened("Alder Peak", 6)
+    'Alder…'
+    """
+    return text if len(text) <= most else f"{text[: most - 1]}…"

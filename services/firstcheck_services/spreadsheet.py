@@ -5,20 +5,21 @@ import io
 from collections.abc import Iterable
 from datetime import datetime
 
-from firstcheck_client.tables.shortlists import Answer, columns_of, rows_of
+from firstcheck_client.tables.shortlists import Answer, Extras, columns_of, rows_of
 from firstcheck_index.spreadsheets import MAX_CELL, guarded
+from firstcheck_index.wording import shortened
 from firstcheck_services.terminal import plain
 
 
-def shortlists_csv(answers: Iterable[Answer], with_parts: bool = False) -> bytes:
-    """The CSV for each startup's name, id and answer. `with_parts` adds the parts of each score.
+def shortlists_csv(answers: Iterable[Answer], extras: Extras) -> bytes:
+    """The CSV for each startup's name, id and answer.
 
     It is UTF-8 with a byte-order mark, without which Excel garbles Chinese.
     """
     text = io.StringIO()
-    writer = csv.DictWriter(text, columns_of(with_parts))
+    writer = csv.DictWriter(text, columns_of(extras))
     writer.writeheader()
-    for row in rows_of(answers, with_parts):
+    for row in rows_of(answers, extras):
         writer.writerow({column: _written(cell) for column, cell in row.items()})
     return text.getvalue().encode("utf-8-sig")
 
@@ -29,6 +30,5 @@ def _written(cell: object) -> object:
     if isinstance(cell, datetime):
         return cell.date()
     if isinstance(cell, str):
-        text = guarded(plain(cell))
-        return text if len(text) <= MAX_CELL else f"{text[: MAX_CELL - 1]}…"
+        return shortened(guarded(plain(cell)), MAX_CELL)
     return cell

@@ -106,7 +106,7 @@ def test_every_count_is_a_plain_recount(seed, tmp_path):
         assert (facts.type, facts.country) == directory[found.name][:2]
         assert facts.rounds_led == sum(deal.is_lead for deal in own)
         usual = np.quantile([deal.amount for deal in own], (0.25, 0.75)).tolist()
-        assert [facts.usual_round_low, facts.usual_round_high] == usual
+        assert [facts.usual_round_low, facts.usual_round_high] == (usual if own[1:] else [0, 0])
         for tag in like.tags:
             tagged = [deal for deal in own if tag in deal.tags]
             companies = len({deal.company for deal in tagged})
@@ -138,6 +138,7 @@ def test_every_filter_is_a_plain_recount_and_a_page_stays_full(seed, tmp_path):
         "active_since": ("2022-09-01", lambda own: any(str(d.date) >= "2022-09-01" for d in own)),
         "investor_types": ([kind.upper()], lambda own: directory[own[0].investor][0] == kind),
         "investor_countries": ([country], lambda own: directory[own[0].investor][1] == country),
+        "exclude_investor_types": ([kind], lambda own: directory[own[0].investor][0] != kind),
         "only_investors": (only, lambda own: own[0].investor in only),
     }
     assert set(client.get_index().filters) == set(filters)
@@ -206,6 +207,7 @@ def test_reasons_read_as_sentences():
         "1 round with Lerer, who has said yes: Far 1x",
         "2 robots companies, the latest in 2021",
         "No deals in Chicago",
+        "Listed on only 2 deals in this data",
     ]
     assert found["Local"].reasons[0].startswith("No robots deals; here because of its ")
     assert "12 deals in Chicago" in " ".join(found["Local"].reasons)
@@ -221,5 +223,5 @@ def test_many_sectors_and_a_list_typed_as_one_tag_get_plain_words():
     ]
     client = LocalClient(frame_of(rows), models=["tag-voting"])
     lender = client.recommend(tags=tags, explain=True).investors[1]
-    assert lender.reasons == ["No deals in any of these 4 sectors"]
+    assert lender.reasons[0] == "No deals in any of these 4 sectors"
     assert "give each tag on its own" in client.recommend(tags=["drones,farms"]).notes[0]

@@ -100,7 +100,7 @@ def reasons_for(deals, given, parts=(0,) * 6):
     events = events_of([("Alder", "Bolt", "a|b|c|d|e", "2024-01-01", "seed")])
     keys = [*(("tag", tag) for tag in range(5)), ("stage", 0)]
     query = Query(Startup({}), {}, [], [], inferred=range(given, 5))
-    return Reasons(events, query, keys, [1.0] * 6, blended=True).of(deals, "abcdeS", parts)
+    return Reasons(events, query, keys, [1.0] * 6, justify=True).of(deals, "abcdeS", parts)
 
 
 def test_given_tags_are_all_answered_and_a_pitch_fills_up_to_three():

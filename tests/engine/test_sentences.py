@@ -8,7 +8,7 @@ import pytest
 
 from firstcheck_services.local import LocalClient, ReadOptions
 from tests.harness import ROOT
-from tests.recount import check_answer, with_context
+from tests.recount import check_answer, check_held_back, key, with_context
 
 QUIRKS = ROOT / "tests/reading/quirks"
 INVESTORS = [f"{name} Fund" for name in ("Alder", "Birch", "Cedar", "Dunn", "Elm", "Fir", "Gorse")]
@@ -105,6 +105,7 @@ def test_a_real_export_agrees_with_its_rows(shared):
         places=raw["Organization Location"].str.split(", "),
         usd=raw["Money Raised (in USD)"].where(raw["Money Raised (in USD)"] >= 1_000),
         currency=raw["Money Raised Currency"],
+        stage=raw["Funding Type"],
         led=[name in own for name, own in zip(raw["investor"], leads, strict=True)],
     )
     # Two rounds of a company on one day are one, and the rows cannot say which has the amount.
@@ -118,12 +119,22 @@ def test_a_real_export_agrees_with_its_rows(shared):
         asked = {"tags": tags, "region": region, "raising": raising, "exclude_investors": unsure}
         check_answer(client.recommend(**asked, page_size=30, explain=True), rows, tags)
 
+        del asked["exclude_investors"]
+        names = [own.name for own in client.recommend(**asked, page_size=1000).investors]
+        leaders = [rows[rows["investor"] == name] for name in names[:10]]
+        spellings = rows["investor"].drop_duplicates().map(key).value_counts()
+        chosen = [n for n in names[10::15] if n not in unsure and spellings.get(key(n)) == 1]
+        held = client.recommend(**asked, only_investors=chosen, page_size=99, explain=True)
+        assert len(held.investors) > 50
+        for own in held.investors:
+            check_held_back(own.held_back, rows[rows["investor"] == own.name], leaders, rows)
+
 
 def test_a_range_has_both_its_ends():
     answer = LocalClient(QUIRKS / "range-ends.csv").recommend(raising="$2M", explain=True)
     assert {investor.name: investor.reasons for investor in answer.investors} == {
         "Alder Peak": ["3 rounds of $1M to $5M"],
-        "Brill Fund": ["1 round of $1M to $5M"],
+        "Brill Fund": ["1 round of $1M to $5M", "Listed on only 1 deal in this data"],
     }
 
 

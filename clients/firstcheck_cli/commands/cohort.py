@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from cyclopts import Parameter
+
 from firstcheck_cli.commands.recommend import Scorer, ShortlistOptions
 from firstcheck_cli.options import POSITIONAL, Caller, Json, Reader
 from firstcheck_cli.output import as_dict, note, print_json, progress_bar
@@ -16,6 +18,8 @@ def cohort(
     *,
     scorer: Scorer = Scorer(),
     options: ShortlistOptions = ShortlistOptions(),
+    previous: Annotated[Path | None, Parameter(metavar="FILE")] = None,
+    for_investor: Annotated[str, Parameter("--for", metavar="INVESTOR")] = "",
     reader: Reader = Reader(),
     caller: Caller = Caller(),
     as_json: Json = False,
@@ -24,11 +28,13 @@ def cohort(
 
     Args:
         startups: One startup a row: its name or id, and a column for each input of `recommend`.
+        previous: An earlier run's CSV. A column `change` says who is new.
+        for_investor: Rank the startups for this investor instead, best match first.
     """
     from firstcheck.v1.scorer_pb2 import BatchRecommendResponse, RecommendRequest
     from firstcheck_client.calls.signatures import finish
-    from firstcheck_client.tables.cohorts import Batch, Cohort
-    from firstcheck_client.tables.shortlists import MAX_PAGE
+    from firstcheck_client.tables.cohorts import Batch, Cohort, read_previous
+    from firstcheck_client.tables.shortlists import MAX_PAGE, Extras, change_of
     from firstcheck_services.spreadsheet import shortlists_csv
 
     if options.top > MAX_PAGE:
@@ -37,13 +43,19 @@ def cohort(
     # The CSV always has the reasons, so there --explain only adds the parts of each score.
     common.explain |= not as_json
 
+    earlier = read_previous(previous) if previous else None
+
     async def ask(batch: Batch) -> BatchRecommendResponse:
         return client.batch_recommend(requests=batch)
 
     with progress_bar() as progress:
         client = scorer.open(reader, caller, options.model, progress)
         read = Cohort(startups, client.get_index(), reader.options, shared=bool(scorer.events))
-        answers = finish(read.answers(common, ask, progress))
+        if for_investor:
+            investor = client.get_investor(for_investor)
+            answers = finish(read.best_for(investor, common, ask, progress))
+        else:
+            answers = finish(read.answers(common, ask, progress))
     for text in read.notes:
         note(text)
     if as_json:
@@ -51,8 +63,13 @@ def cohort(
             {"startup": name, "startup_id": own, **as_dict(response)}
             for name, own, response in answers
         ]
+        for row, answer in zip(rows, answers, strict=True):
+            for shown, own in zip(row["investors"], answer[2].investors, strict=True):
+                if earlier is not None:
+                    shown["change"] = change_of(earlier, answer, own)
         print_json({"startups": rows})
         return
-    sys.stdout.buffer.write(shortlists_csv(answers, with_parts=options.explain))
+    extras = Extras(options.explain, earlier, bool(for_investor))
+    sys.stdout.buffer.write(shortlists_csv(answers, extras))
     if noted := sum(bool(response.notes) for _, _, response in answers):
         note(f"{noted:,} of {len(answers):,} startups have something in the notes column")

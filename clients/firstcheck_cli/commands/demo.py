@@ -61,7 +61,7 @@ def demo(
                 page_size=5,
                 explain=True,
             )
-        print_shortlist(answer)
+        print_shortlist(answer, explain=True, chosen=False)
         say()
         say("Replaying the latest tenth of the synthetic deals:")
         with progress_bar() as progress, Client(addresses["grpc"], on_progress=progress) as client:

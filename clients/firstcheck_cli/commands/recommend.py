@@ -73,7 +73,7 @@ class ShortlistOptions:
     top: Annotated[int, between(1)] = 10
     """How many investors."""
     explain: bool = False
-    """Add reasons, facts, and companies like this one."""
+    """Add reasons, facts, shares, the outlook, and companies like this one."""
     exclude: Investors = ()
     """Leave out. Repeatable."""
     exclude_from: Annotated[Path | None, Parameter(metavar="FILE")] = None
@@ -88,10 +88,12 @@ class ShortlistOptions:
     """Require a round that they led."""
     investor_type: Annotated[Sequence[str], Parameter(metavar="TYPE")] = ()
     """Require one of these types. Repeatable."""
+    exclude_investor_type: Annotated[Sequence[str], Parameter(metavar="TYPE")] = ()
+    """Leave out this type, and keep those whose type is unknown. Repeatable."""
     investor_country: Annotated[Sequence[str], Parameter(metavar="COUNTRY")] = ()
     """Require one of these countries. Repeatable."""
     only: Investors = ()
-    """Rank just these. Repeatable."""
+    """Show just these, each with its real rank. Repeatable."""
     only_from: Annotated[Path | None, Parameter(metavar="FILE")] = None
     """The same from a file: one name or id a line, or a table with a column of them."""
 
@@ -105,6 +107,7 @@ class ShortlistOptions:
             "in_sector": self.in_sector,
             "leads": self.leads,
             "investor_types": self.investor_type,
+            "exclude_investor_types": self.exclude_investor_type,
             "investor_countries": self.investor_country,
             "only_investors": [*self.only, *_listed_in(self.only_from)],
         }
@@ -167,6 +170,8 @@ def recommend(
         exclude_competitor_investors=exclude_competitor_investors,
         **options.fields(),
     )
+    chosen = bool(question["only_investors"])
+    question["explain"] = options.explain or (chosen and not as_json)  # For their real ranks.
     with progress_bar() as progress:
         client = scorer.open(reader, caller, options.model, progress)
         response, *later = _pages(partial(client.recommend, **question), options.top)
@@ -176,7 +181,7 @@ def recommend(
     if as_json:
         print_json(as_dict(response))
     else:
-        shortlist.print_shortlist(response)
+        shortlist.print_shortlist(response, options.explain, chosen)
 
 
 def investor(
@@ -205,6 +210,7 @@ def investor(
     say(f"{response.name} [{response.id}]")
     details = {
         **shortlist.fact_lines(facts),
+        "thesis": facts.thesis,
         "usual": "\n".join("; ".join(names) for names in usual if names),
         "with": "; ".join(
             f"{partner.name} ({partner.rounds})" for partner in response.co_investors

@@ -20,6 +20,7 @@ class Choices(TypedDict, total=False):
     in_sector: bool | None
     leads: bool | None
     investor_types: Texts
+    exclude_investor_types: Texts
     investor_countries: Texts
 
 

@@ -10,15 +10,16 @@ from firstcheck_client.errors import CallError
 from firstcheck_client.tables.shortlists import Answer
 from firstcheck_index.attributes.definitions import BUILT_IN, OWN_FIELD
 from firstcheck_index.engine.evidence.notes import ignored_name
-from firstcheck_index.engine.filters import FILTERS
+from firstcheck_index.engine.filters import FILTERS, ONLY
 from firstcheck_index.errors import BadInput
 from firstcheck_index.progress import Progress, silent
 from firstcheck_index.queries.startup import Startup
 from firstcheck_index.reading.cohort import Member, read_cohort
 from firstcheck_index.reading.files.sources import Source
 from firstcheck_index.reading.options import ReadOptions
+from firstcheck_index.reading.previous import read_previous
 
-__all__ = ["Cohort", "ReadOptions"]
+__all__ = ["Cohort", "ReadOptions", "read_previous"]
 
 Batch = Sequence[pb.RecommendRequest]
 type Ask = Callable[[Batch], Awaitable[pb.BatchRecommendResponse]]
@@ -78,6 +79,29 @@ class Cohort:
             outcome.notes.extend(member.unread)
             answers.append((member.name, member.id, outcome))
         return answers
+
+    async def best_for(
+        self,
+        investor: pb.GetInvestorResponse,
+        common: pb.RecommendRequest,
+        ask: Ask,
+        progress: Progress = silent,
+    ) -> list[Answer]:
+        """The `answers` with just one investor, from its largest share to its smallest.
+
+        A startup that leaves the investor out, or has it already, comes last.
+        """
+        common = copy(common)
+        common.only_investors[:], common.explain, common.page_size = [investor.id], True, 1
+        self._members = [own._replace(fields={**own.fields, ONLY: []}) for own in self._members]
+        answers = await self.answers(common, ask, progress)
+        if any(own.investors and not own.investors[0].HasField("share") for *_, own in answers):
+            raise BadInput("only blend gives shares that compare startups; leave the model unset")
+        for *_, response in answers:
+            response.ClearField("outlook")  # It is of the startup's own list.
+        return sorted(
+            answers, key=lambda own: [one.share for one in own[2].investors], reverse=True
+        )
 
     async def _without_unknown_investors(
         self, common: pb.RecommendRequest, ask: Ask

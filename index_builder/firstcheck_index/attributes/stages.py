@@ -21,8 +21,9 @@ _SPELLINGS = {
     "venture": r"venture(seriesunknown|capital)?|seriesunknown|(early|later?)?(vc|venture)",
     "strategic": r"strategic|corporate(minority)?|战略",
     "private-equity": r"privateequity|pe(growth(expansion)?)?|growthequity|私募股权",
-    "debt": r"debt(general)?|venturedebt|(term)?loan|债权",
-    "grant": r"grant",
+    "debt": r"(venture|structured)?debt(general)?|(term)?loan|债权",
+    "grant": r"grants?|subsidy|prize",
+    "non-equity-assistance": r"nonequity(assistance)?",
     "crowdfunding": r"(equity|product)?crowd|(股权)?众筹",
     "acquisition": r"exit(ed)?|acquisitions?|acquired(by.*)?|acq(pending|p2p|fin|talent)"
     r"|acquihired?|m&a|merged|mergers?((&|and)?acquisitions?|ofequals)?"
@@ -93,7 +94,8 @@ def usual_name(stage: str) -> str:
     """
     if stage not in STAGES:
         return stage
-    return re.sub("(?<=Series)-|(?<=Private)-", " ", stage.title()).replace("Ipo", "IPO")
+    spaced = re.sub("(?<=Series)-|(?<=Private)-|-(?=Assistance)", " ", stage.title())
+    return spaced.replace("Ipo", "IPO")
 
 
 def nearby_stages(spelling: str, known: Sequence[str]) -> list[str]:

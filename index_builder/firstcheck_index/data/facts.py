@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from firstcheck_index.attributes.places.gazetteer import country_named, country_of, name_of
+from firstcheck_index.wording import shortened
 
 APART = ", "
 """What stands between the values of a fact that has several, the main one first."""
@@ -24,6 +25,8 @@ class Fact:
     """Whether a cell is a list."""
     plural: str = ""
     """If set, the request's field `investor_PLURAL` filters by it."""
+    shown: Callable[[str], object] = str
+    """Gives what an answer has for one of its values."""
 
     @property
     def role(self) -> str:
@@ -65,5 +68,33 @@ WEBSITE = Fact(
 )
 ACTIVE = Fact("active", "active|is active|still active > status|operating status|状态")
 """Its text is "yes" or "no"."""
-FACTS = {fact.name: fact for fact in (TYPE, COUNTRY, CITY, WEBSITE, ACTIVE)}
+
+# What an investor says that it wants. A directory postdates the deals, so no score uses these.
+SECTORS = Fact(
+    "stated_sectors",
+    "sector|sector focus|industry|industry focus|focus area|preferred industry|preferred sector"
+    "|investment sector|sector of investment|投资领域|关注领域 > vertical|focus",
+    many=True,
+)
+STAGES = Fact(
+    "stated_stages",
+    "stage|investment stage|stage of investment|stage focus|preferred stage|投资阶段",
+    lambda stage: re.sub(r"^\d\.\s*", "", stage),
+    many=True,
+)
+THESIS = Fact("thesis", "thesis|investment thesis|投资理念", lambda text: shortened(text, 600))
+
+
+def _cheque_headers(*ends: str) -> str:
+    """As in "Minimum ticket size" and "First cheque max"."""
+    nouns = ("cheque", "check", "ticket", "investment")
+    names = [f"{a}{noun}{b}" for a in ("", "first ") for noun in nouns for b in ("", " size")]
+    return "|".join(f"{end} {name}|{name} {end}" for name in names for end in ends)
+
+
+CHEQUE_LOW = Fact("cheque_low", _cheque_headers("min", "minimum"), shown=float)
+CHEQUE_HIGH = Fact("cheque_high", _cheque_headers("max", "maximum"), shown=float)
+"""The text of these two is a number of US dollars."""
+_STATED = (SECTORS, STAGES, THESIS, CHEQUE_LOW, CHEQUE_HIGH)
+FACTS = {fact.name: fact for fact in (TYPE, COUNTRY, CITY, WEBSITE, ACTIVE, *_STATED)}
 FILTERED = [fact for fact in FACTS.values() if fact.plural]

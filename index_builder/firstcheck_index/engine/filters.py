@@ -1,7 +1,7 @@
 """Filters, as one table. Each becomes a row that keeps everyone else out of a ranking."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from firstcheck_index.arrays import Ints, Mask
 from firstcheck_index.attributes.definitions import PITCH, TAG
 from firstcheck_index.data.days import parse_date, to_day
-from firstcheck_index.data.facts import FILTERED, Fact
+from firstcheck_index.data.facts import FILTERED, TYPE, Fact
 from firstcheck_index.engine.lookups.portfolios import Portfolios
 from firstcheck_index.engine.scores.cache import CachedRows, RowCache
 from firstcheck_index.engine.scores.top import Row, filter_row, only_row
@@ -33,6 +33,7 @@ class Filter:
     needs: str = ""
     """What the data lacks if it cannot support the filter."""
     fact: Fact | None = None
+    """It drops those for whom this is unknown, and a note counts them."""
 
 
 def _day(portfolios: Portfolios, text: str, query: Query) -> int:
@@ -60,7 +61,7 @@ def _by_fact(fact: Fact) -> Filter:
     return Filter(
         lambda portfolios, values: portfolios.categories[fact.role].mask(values),
         lambda own, texts, query: own.categories[fact.role].positions(texts, query.unknown),
-        lambda portfolios: portfolios.categories[fact.role].values,
+        lambda portfolios: fact.name in portfolios.events.investors.facts,
         f"investor {fact.plural}; build with --investors",
         fact,
     )
@@ -81,6 +82,12 @@ FILTERS = {
         needs="column that says who led",
     ),
     **{fact.filter: _by_fact(fact) for fact in FILTERED},
+    "exclude_investor_types": replace(
+        _by_fact(TYPE),
+        keeps=lambda portfolios, types: ~portfolios.categories[TYPE.role].mask(types),
+        has_data=lambda portfolios: portfolios.categories[TYPE.role].values,
+        fact=None,
+    ),
     "in_sector": Filter(
         None,
         _in_sector,

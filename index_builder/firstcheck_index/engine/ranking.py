@@ -19,6 +19,8 @@ class Ranking(NamedTuple):
 
     terms: Terms
     rows: list[Row]
+    unit: float
+    """What 1 in their sum is worth in a score."""
 
     def scores(self) -> Floats:
         """All of them, in the model's stored units."""
@@ -41,7 +43,7 @@ class Ranker(NamedTuple):
 
     def rank(self, query: Query) -> Ranking:
         terms = terms_of(self.layout, query)
-        return Ranking(terms, self.rows(terms.keys))
+        return Ranking(terms, self.rows(terms.keys), self.layout.unit_of(terms.weights))
 
 
 def query_of(events: Events, layout: Layout, startup: Startup, reader: ReadPitch | None) -> Query:
@@ -49,10 +51,10 @@ def query_of(events: Events, layout: Layout, startup: Startup, reader: ReadPitch
     return resolve(events, startup, reader if layout.blended else None)
 
 
-def scores_of(
+def rankings_of(
     model: Trained, startups: Sequence[Startup], reader: ReadPitch | None = None
-) -> Iterator[Floats]:
-    """Each startup's scores from a model that is in no index. Its rows are filled all at once."""
+) -> Iterator[tuple[Query, Ranking]]:
+    """Each startup's, from a model that is in no index. Its rows are filled all at once."""
     # A ranking needs no company's nearness, which takes much room.
     queries = [
         replace(query_of(model.events, model.layout, startup, reader), pitch=None)
@@ -61,4 +63,9 @@ def scores_of(
     needed = {key for query in queries for key in terms_of(model.layout, query).keys}
     pick = model.picker(sorted(needed))
     ranker = Ranker(model.layout, lambda keys: [*map(lay_out, pick(keys))])
-    return (ranker.rank(query).scores() for query in queries)
+    return ((query, ranker.rank(query)) for query in queries)
+
+
+def scores_of(model: Trained, startups: Sequence[Startup]) -> Iterator[Floats]:
+    """Just the scores of `rankings_of`, with pitches read by their words."""
+    return (ranking.scores() for _, ranking in rankings_of(model, startups))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from firstcheck_index.engine.evidence.notes import unknown_notes
-from firstcheck_index.engine.explaining import Explanation, Term
+from firstcheck_index.engine.explaining import FIRST, Explained
 from firstcheck_index.engine.lookups.suggestions import Suggester, UnknownName
 from firstcheck_index.engine.ranking import query_of
 from firstcheck_index.engine.scores.top import Row, mean_ranks, placements
@@ -48,11 +48,7 @@ class Answer(NamedTuple):
     notes: Sequence[str]
     conflicts: Mapping[int, Conflict]
     """By investor."""
-    terms: Sequence[Term] = ()
-    explanations: Sequence[Explanation] = ()
-    """If they were asked for, one for each investor."""
-    comparables: Sequence[int] = ()
-    """With those, the companies most like the startup."""
+    explained: Explained | None
 
 
 def recommend(
@@ -73,7 +69,7 @@ def recommend(
     if question.filters or len(served.portfolios.inactive):
         masks, dropped = served.filters.rows(question.filters, query)
 
-    investors, scores = ranking.top(end + len(left_out) + 1, masks)
+    investors, scores = ranking.top(max(end, FIRST) + len(left_out) + 1, masks)
     if left_out:
         kept = [at for at, investor in enumerate(investors) if investor not in left_out]
         investors, scores = [investors[at] for at in kept], [scores[at] for at in kept]
@@ -90,11 +86,15 @@ def recommend(
         basis = "activity and the other inputs" if layout.blended else "popularity"
         notes.append(f"no known tag, so this ranks by {basis}")
     notes += dropped if page else [*dropped, "no investor passes the filters"]
+    explained = None
+    if question.explain:
+        first = investors[:FIRST]
+        explained = served.explainer.explain(layout, query, ranking, page, first, question.filters)
     return Answer(
         model.name,
         layout.blended,
         page,
-        [layout.unit * score for score in scores[start:end]],
+        [ranking.unit * score for score in scores[start:end]],
         len(investors) > end,
         query.understood,
         [sectors[tag] for tag in query.pitch.tags] if query.pitch else (),
@@ -102,7 +102,7 @@ def recommend(
         unknown,
         notes,
         conflicts,
-        *(served.explainer.explain(layout, query, ranking, page) if question.explain else ()),
+        explained,
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.engine.scores.top import mean_ranks
+from firstcheck_index.evaluation.shares import ShareFigures
 from firstcheck_index.queries.split import Split
 from firstcheck_index.queries.startup import resolve
 
@@ -30,6 +31,7 @@ class Outcome:
     notes: tuple[str, ...] = ()
     left_out: str = ""
     """An attribute that the model was trained without, to see what it adds."""
+    shares: ShareFigures | None = None
 
     @property
     def ranks(self) -> Floats:

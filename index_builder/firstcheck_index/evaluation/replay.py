@@ -1,17 +1,19 @@
 """Training on a split's past, and ranking its targets."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import tee
 from statistics import median
 
 import numpy as np
 
 from firstcheck_index.arrays import Floats, best, row_of
-from firstcheck_index.engine.ranking import scores_of
+from firstcheck_index.engine.ranking import rankings_of
 from firstcheck_index.engine.scores.top import placements
 from firstcheck_index.evaluation.bpr import bpr_scores
-from firstcheck_index.evaluation.metrics import TOP, Outcome
+from firstcheck_index.evaluation.metrics import RECALL_AT, TOP, Outcome
+from firstcheck_index.evaluation.shares import ShareCheck
 from firstcheck_index.models.registry import EVALUATED_ONLY, parse_model
 from firstcheck_index.models.trained import Trained
 from firstcheck_index.progress import Progress, silent
@@ -29,8 +31,13 @@ def replay(model: str, split: Split, progress: Progress = silent) -> Outcome:
     if model_name(model) == EVALUATED_ONLY:
         return place(bpr_scores(split.train, split.targets), split, progress, model)
     trained = Trained(parse_model(model), split.train)
-    scores = scores_of(trained, split.targets, split.read_pitch)
-    return place(scores, split, progress, model, trained.notes)
+    rankings = rankings_of(trained, split.targets, split.read_pitch)
+    if not trained.layout.blended:
+        return place((own.scores() for _, own in rankings), split, progress, model, trained.notes)
+    (timed, again), check = tee(rankings), ShareCheck(split, RECALL_AT)
+    scores = (own.scores() for _, own in timed)
+    outcome = place(scores, split, progress, model, trained.notes, lambda: check.add(*next(again)))
+    return replace(outcome, shares=check.figures())
 
 
 def replay_without_each(model: str, split: Split, progress: Progress) -> dict[str, Outcome]:
@@ -48,8 +55,9 @@ def place(
     progress: Progress = silent,
     model: str = "",
     notes: tuple[str, ...] = (),
+    after_each: Callable[[], object] = lambda: None,
 ) -> Outcome:
-    """Find each target's real investors in its scores."""
+    """Find each target's real investors in its scores. `after_each` is not timed."""
     above, tied, recommended, seconds = [], [], [], []
     started = time.perf_counter()
     for at, (startup, own) in enumerate(zip(split.targets, scores, strict=True)):
@@ -60,6 +68,7 @@ def place(
         higher, same = placements(own, row_of(split.pairs, at), committed)
         above += higher
         tied += same
+        after_each()
         progress(f"Replaying {model}", at + 1, len(split.targets))
         started = time.perf_counter()
     return Outcome(np.array(above), np.array(tied), np.array(recommended), median(seconds), notes)

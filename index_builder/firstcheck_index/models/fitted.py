@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from firstcheck_index.arrays import Floats, Ints, Sparse
 from firstcheck_index.data.events import Events
+from firstcheck_index.models.layout import Calibration
 
 type Fill = Callable[[Ints], Floats]
 """From some positions among an attribute's values to their rows, shaped (positions, investors)."""
@@ -24,6 +25,7 @@ class Fitted:
     """Makes each kind of sparse row, shaped (positions, investors). See `Layout`."""
     notes: tuple[str, ...] = ()
     """What the model had to do without, for the user to read."""
+    calibration: Calibration | None = None
 
 
 def block_size(events: Events) -> int:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from math import log
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,20 @@ def rare_below(events: Events, attributes: Sequence[str], blended: bool) -> int:
     return int(np.sort(deals)[-1 - room]) + 1
 
 
+class Calibration(NamedTuple):
+    """What a blended model's backtests say of its shares."""
+
+    newcomer_share: float
+    """Of new startups' investors, those who had no earlier deal."""
+    sharpness: float
+    sharpness_by_weight: float
+    """Without these, a question that says little would get shares that are too even."""
+
+    def scale(self, weight: float) -> float:
+        """What scores are multiplied by, given their rows' total weight. It changes no order."""
+        return max(self.sharpness + self.sharpness_by_weight * log(weight), 0.5)
+
+
 @dataclass(frozen=True)
 class Layout:
     """Which rows a model has, and how they add up."""
@@ -60,6 +75,12 @@ class Layout:
     number_type: str = "float32"
     prior_type: str = "float32"
     """The prior is not rounded, so that it parts investors whose other rows tie."""
+    calibration: Calibration | None = None
+    """Only a blended model that had enough history to fit on has one."""
+
+    def unit_of(self, weights: Sequence[float]) -> float:
+        """What 1 is worth in the sum of some rows."""
+        return self.unit * self.calibration.scale(sum(weights)) if self.calibration else self.unit
 
     def type_of(self, kind: str) -> np.dtype[Any]:
         """The stored number type of one kind of row."""

@@ -24,7 +24,8 @@ class Trained:
         self.events = events
         rows = model.train(events)
         self._fills: dict[str, Fill] = {PRIOR: lambda _: rows.prior[np.newaxis], **rows.fills}
-        self.layout = replace(model.layout(events), sparse=tuple(rows.sparse))
+        layout = model.layout(events)
+        self.layout = replace(layout, sparse=tuple(rows.sparse), calibration=rows.calibration)
         self._make_sparse = rows.sparse
         self._sparse: dict[str, Sparse] = {}
         self.notes = rows.notes

@@ -42,6 +42,7 @@ _LISTS = {
         fact.filter: ("text", f"+{fact.name} of investor|+investor {fact.name} code")
         for fact in FILTERED
     },
+    "exclude_investor_types": ("text", "+excluded investor type|+exclude type"),
     "ignored_tags": ("label", "+ignore tag"),
 }
 """The kind of names in each list, and its other headers."""

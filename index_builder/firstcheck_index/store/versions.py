@@ -15,7 +15,7 @@ from firstcheck_index.data import packing
 from firstcheck_index.data.events import Events
 from firstcheck_index.data.origin import Origin
 from firstcheck_index.engine.index import Index, ModelInfo
-from firstcheck_index.models.layout import Fetch, Layout, RowKey, Values
+from firstcheck_index.models.layout import Calibration, Fetch, Layout, RowKey, Values
 from firstcheck_index.models.registry import Model
 from firstcheck_index.models.trained import Trained
 from firstcheck_index.progress import Progress
@@ -55,8 +55,10 @@ def write_version(
             matrix = trained.sparse(kind)
             parts = packing.pack_sparse(f"{model.name}/{kind}", matrix, matrix.dtype)
             sizes.update(store.write(version, parts))
+        layout = asdict(trained.layout)
         described[model.name] = {
-            "layout": asdict(trained.layout),
+            "calibration": layout.pop("calibration"),  # A 0.2.0 scorer refuses it in a layout.
+            "layout": layout,
             "notes": trained.notes,
             "rows": {kind: [at for _, at in own] for kind, own in groupby(keys, itemgetter(0))},
         }
@@ -140,7 +142,9 @@ class StoredVersion:
         return next(self._read([(name, self._manifest["parts"][name])]))
 
     def _layout(self, model: str) -> Layout:
-        return Layout(**self._manifest["models"][model]["layout"])
+        stored = self._manifest["models"][model]
+        calibration = stored.get("calibration")
+        return Layout(**stored["layout"], calibration=calibration and Calibration(*calibration))
 
     def _rows(self, model: str, keys: Sequence[RowKey]) -> Iterator[Values]:
         layout, investors = self._layout(model), self._manifest["investors"]

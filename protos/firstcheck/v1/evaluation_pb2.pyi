@@ -243,6 +243,7 @@ class Overall(_message.Message):
     MODELS_FIELD_NUMBER: _builtins.int
     DIFFERENCES_FIELD_NUMBER: _builtins.int
     ATTRIBUTE_GAINS_FIELD_NUMBER: _builtins.int
+    SHARES_FIELD_NUMBER: _builtins.int
     targets: _builtins.int
     """Distinct companies that were asked about."""
     @_builtins.property
@@ -257,6 +258,10 @@ class Overall(_message.Message):
     def attribute_gains(self) -> _containers.RepeatedCompositeFieldContainer[Global___Figures]:
         """With each_attribute, the first model asked for, minus the same model without each attribute."""
 
+    @_builtins.property
+    def shares(self) -> Global___ShareCheck:
+        """The check of blend's shares. A live replay has none."""
+
     def __init__(
         self,
         *,
@@ -264,14 +269,99 @@ class Overall(_message.Message):
         models: _abc.Iterable[Global___Figures] | None = ...,
         differences: _abc.Iterable[Global___Difference] | None = ...,
         attribute_gains: _abc.Iterable[Global___Figures] | None = ...,
+        shares: Global___ShareCheck | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["shares", b"shares"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attribute_gains", b"attribute_gains", "differences", b"differences", "models", b"models", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attribute_gains", b"attribute_gains", "differences", b"differences", "models", b"models", "shares", b"shares", "targets", b"targets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Overall: _TypeAlias = Overall  # noqa: Y015
+
+@_typing.final
+class ShareCheck(_message.Message):
+    """How well a model's shares hold."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ExpectedRecallAtEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class RealRecallAtEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    EXPECTED_RECALL_AT_FIELD_NUMBER: _builtins.int
+    REAL_RECALL_AT_FIELD_NUMBER: _builtins.int
+    PICKS_FIELD_NUMBER: _builtins.int
+    PICKS_BY_SHARE_FIELD_NUMBER: _builtins.int
+    PICKS_BY_SECTOR_FIELD_NUMBER: _builtins.int
+    picks: _builtins.int
+    """The pairs that the next two rest on: all, or in a large market those of a sample of investors."""
+    picks_by_share: _builtins.float
+    """When each investor's share ranks the targets, the mean of a real pick's rank / targets. Lower is
+    better, and about 0.5 is chance.
+    """
+    picks_by_sector: _builtins.float
+    """The same when targets are ranked by their sectors' cosine with those of the investor's portfolio."""
+    @_builtins.property
+    def expected_recall_at(self) -> _containers.ScalarMap[_builtins.int, _builtins.float]:
+        """From k to the share of pairs that the model expected in its top k."""
+
+    @_builtins.property
+    def real_recall_at(self) -> _containers.ScalarMap[_builtins.int, _builtins.float]:
+        """From k to the share that were there."""
+
+    def __init__(
+        self,
+        *,
+        expected_recall_at: _abc.Mapping[_builtins.int, _builtins.float] | None = ...,
+        real_recall_at: _abc.Mapping[_builtins.int, _builtins.float] | None = ...,
+        picks: _builtins.int = ...,
+        picks_by_share: _builtins.float = ...,
+        picks_by_sector: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_recall_at", b"expected_recall_at", "picks", b"picks", "picks_by_sector", b"picks_by_sector", "picks_by_share", b"picks_by_share", "real_recall_at", b"real_recall_at"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShareCheck: _TypeAlias = ShareCheck  # noqa: Y015
 
 @_typing.final
 class Figures(_message.Message):
@@ -709,6 +799,7 @@ class ModelResult(_message.Message):
     NOTES_FIELD_NUMBER: _builtins.int
     RANKS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    SHARES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """As it was asked for."""
     rs: _builtins.float
@@ -747,6 +838,10 @@ class ModelResult(_message.Message):
     def ranks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """If asked for, the rank of each of ranked_pairs, from 1. Tied scores share their mean rank."""
 
+    @_builtins.property
+    def shares(self) -> Global___ShareCheck:
+        """Set for a model whose scores give shares, unless the replay is live."""
+
     def __init__(
         self,
         *,
@@ -764,10 +859,11 @@ class ModelResult(_message.Message):
         notes: _abc.Iterable[_builtins.str] | None = ...,
         ranks: _abc.Iterable[_builtins.float] | None = ...,
         left_out: _builtins.str = ...,
+        shares: Global___ShareCheck | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["shares", b"shares"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["auc", b"auc", "coverage", b"coverage", "intervals", b"intervals", "left_out", b"left_out", "model", b"model", "mrr", b"mrr", "ms_per_startup", b"ms_per_startup", "ndcg_at_10", b"ndcg_at_10", "notes", b"notes", "popularity_bias", b"popularity_bias", "ranks", b"ranks", "recall_at", b"recall_at", "recall_at_10", b"recall_at_10", "rs", b"rs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auc", b"auc", "coverage", b"coverage", "intervals", b"intervals", "left_out", b"left_out", "model", b"model", "mrr", b"mrr", "ms_per_startup", b"ms_per_startup", "ndcg_at_10", b"ndcg_at_10", "notes", b"notes", "popularity_bias", b"popularity_bias", "ranks", b"ranks", "recall_at", b"recall_at", "recall_at_10", b"recall_at_10", "rs", b"rs", "shares", b"shares"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

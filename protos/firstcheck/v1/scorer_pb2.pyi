@@ -46,6 +46,7 @@ class RecommendRequest(_message.Message):
     INVESTOR_TYPES_FIELD_NUMBER: _builtins.int
     INVESTOR_COUNTRIES_FIELD_NUMBER: _builtins.int
     ONLY_INVESTORS_FIELD_NUMBER: _builtins.int
+    EXCLUDE_INVESTOR_TYPES_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """The round that it is raising, in any usual spelling, such as "Series A"."""
     region: _builtins.str
@@ -57,7 +58,7 @@ class RecommendRequest(_message.Message):
     page_token: _builtins.str
     """The next_page_token of the same query's previous page."""
     explain: _builtins.bool
-    """Whether to fill in terms, comparables, and each investor's reasons, similar companies and facts."""
+    """Whether to fill in the response's fields that say "with explain"."""
     active_since: _builtins.str
     """Keeps only investors with a deal on or after this date."""
     min_deals: _builtins.int
@@ -108,6 +109,10 @@ class RecommendRequest(_message.Message):
     def only_investors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ranks just these investors: at most 1,000."""
 
+    @_builtins.property
+    def exclude_investor_types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Leaves out investors of any of these types, and keeps those of no known type: at most 64."""
+
     def __init__(
         self,
         *,
@@ -133,10 +138,11 @@ class RecommendRequest(_message.Message):
         investor_types: _abc.Iterable[_builtins.str] | None = ...,
         investor_countries: _abc.Iterable[_builtins.str] | None = ...,
         only_investors: _abc.Iterable[_builtins.str] | None = ...,
+        exclude_investor_types: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "attributes", b"attributes", "committed_investors", b"committed_investors", "competitors", b"competitors", "exclude_competitor_investors", b"exclude_competitor_investors", "exclude_investors", b"exclude_investors", "explain", b"explain", "ignored_tags", b"ignored_tags", "in_sector", b"in_sector", "investor_countries", b"investor_countries", "investor_types", b"investor_types", "leads", b"leads", "min_deals", b"min_deals", "model", b"model", "only_investors", b"only_investors", "page_size", b"page_size", "page_token", b"page_token", "pitch", b"pitch", "raising", b"raising", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "attributes", b"attributes", "committed_investors", b"committed_investors", "competitors", b"competitors", "exclude_competitor_investors", b"exclude_competitor_investors", "exclude_investor_types", b"exclude_investor_types", "exclude_investors", b"exclude_investors", "explain", b"explain", "ignored_tags", b"ignored_tags", "in_sector", b"in_sector", "investor_countries", b"investor_countries", "investor_types", b"investor_types", "leads", b"leads", "min_deals", b"min_deals", "model", b"model", "only_investors", b"only_investors", "page_size", b"page_size", "page_token", b"page_token", "pitch", b"pitch", "raising", b"raising", "region", b"region", "stage", b"stage", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -174,6 +180,26 @@ class RecommendResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ShareOfFirstEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     INVESTORS_FIELD_NUMBER: _builtins.int
     UNKNOWN_TAGS_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
@@ -187,6 +213,11 @@ class RecommendResponse(_message.Message):
     UNDERSTOOD_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     COMPARABLES_FIELD_NUMBER: _builtins.int
+    HALF_LIST_SIZE_FIELD_NUMBER: _builtins.int
+    NEWCOMER_SHARE_FIELD_NUMBER: _builtins.int
+    OUTLOOK_FIELD_NUMBER: _builtins.int
+    CAUTION_FIELD_NUMBER: _builtins.int
+    SHARE_OF_FIRST_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model that answered."""
     index_version: _builtins.str
@@ -197,6 +228,16 @@ class RecommendResponse(_message.Message):
     """No tag was known: blend used its other rows, and any other model answered by popularity."""
     log_odds: _builtins.bool
     """Scores are log odds, as blend's are: one point more means about 2.7 times as likely."""
+    half_list_size: _builtins.int
+    """With explain, from blend: how many names from the top of the whole ranking it takes for their
+    shares to reach a half.
+    """
+    newcomer_share: _builtins.float
+    """With explain, from a blend that had enough history to test itself on: the share of new startups'
+    investors who had no earlier deal, in its three latest backtests.
+    """
+    caution: _builtins.str
+    """With explain, a sentence to show above the list if that rests on little."""
     @_builtins.property
     def investors(self) -> _containers.RepeatedCompositeFieldContainer[Global___RankedInvestor]:
         """Best first. Of two with equal scores, the more recently active comes first."""
@@ -229,6 +270,16 @@ class RecommendResponse(_message.Message):
     def comparables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Comparable]:
         """With explain, up to five companies that are really like the startup, the nearest first."""
 
+    @_builtins.property
+    def outlook(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where there is a newcomer_share, it and half_list_size as sentences for a founder."""
+
+    @_builtins.property
+    def share_of_first(self) -> _containers.ScalarMap[_builtins.int, _builtins.float]:
+        """With explain, from blend: from some numbers k, up to 1,000, to the total share of the first k
+        names of the whole ranking.
+        """
+
     def __init__(
         self,
         *,
@@ -245,12 +296,19 @@ class RecommendResponse(_message.Message):
         understood: _abc.Iterable[Global___AttributeValue] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         comparables: _abc.Iterable[Global___Comparable] | None = ...,
+        half_list_size: _builtins.int = ...,
+        newcomer_share: _builtins.float | None = ...,
+        outlook: _abc.Iterable[_builtins.str] | None = ...,
+        caution: _builtins.str = ...,
+        share_of_first: _abc.Mapping[_builtins.int, _builtins.float] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_newcomer_share", b"_newcomer_share", "newcomer_share", b"newcomer_share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparables", b"comparables", "index_version", b"index_version", "inferred_tags", b"inferred_tags", "investors", b"investors", "log_odds", b"log_odds", "model", b"model", "next_page_token", b"next_page_token", "no_known_tag", b"no_known_tag", "notes", b"notes", "terms", b"terms", "understood", b"understood", "unknown_names", b"unknown_names", "unknown_tags", b"unknown_tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_newcomer_share", b"_newcomer_share", "caution", b"caution", "comparables", b"comparables", "half_list_size", b"half_list_size", "index_version", b"index_version", "inferred_tags", b"inferred_tags", "investors", b"investors", "log_odds", b"log_odds", "model", b"model", "newcomer_share", b"newcomer_share", "next_page_token", b"next_page_token", "no_known_tag", b"no_known_tag", "notes", b"notes", "outlook", b"outlook", "share_of_first", b"share_of_first", "terms", b"terms", "understood", b"understood", "unknown_names", b"unknown_names", "unknown_tags", b"unknown_tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__newcomer_share: _TypeAlias = _typing.Literal["newcomer_share"]  # noqa: Y015
+    _WhichOneofArgType__newcomer_share: _TypeAlias = _typing.Literal["_newcomer_share", b"_newcomer_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__newcomer_share) -> _WhichOneofReturnType__newcomer_share | None: ...
 
 Global___RecommendResponse: _TypeAlias = RecommendResponse  # noqa: Y015
 
@@ -361,6 +419,12 @@ class RankedInvestor(_message.Message):
     TERM_DEALS_FIELD_NUMBER: _builtins.int
     REASONS_FIELD_NUMBER: _builtins.int
     WARNING_FIELD_NUMBER: _builtins.int
+    RANK_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    HELD_BACK_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    ROLE_TEXT_FIELD_NUMBER: _builtins.int
+    MISMATCHES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The commonest spelling in the data."""
     score: _builtins.float
@@ -369,6 +433,23 @@ class RankedInvestor(_message.Message):
     """The data's own id, or else one derived from the name that is the same in every build."""
     warning: _builtins.str
     """A sentence about backed_competitors, if there are any."""
+    rank: _builtins.int
+    """With explain, its place from 1 in the whole ranking, before any filter or exclusion. Committed
+    investors come last there.
+    """
+    share: _builtins.float
+    """With explain, from blend: the share of known investors' cheques, in rounds like this one, that it
+    is expected to write. It is the softmax of the scores of all but the committed, and can be
+    compared between startups. It is not the chance that this investor says yes.
+    """
+    held_back: _builtins.str
+    """With explain and only_investors, if its rank is over 10: a sentence on what costs it most."""
+    role: _builtins.str
+    """With explain, "lead" or "follower", for what it did in most of its rounds with a known lead. If
+    the request has a size, only rounds near that count. Empty with under three such rounds.
+    """
+    role_text: _builtins.str
+    """That as a sentence, with its counts."""
     @_builtins.property
     def term_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """With explain, each term's part of the score. They add up to it."""
@@ -399,6 +480,10 @@ class RankedInvestor(_message.Message):
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With explain, why it is here, as sentences written from those counts."""
 
+    @_builtins.property
+    def mismatches(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With explain, a sentence for each stated preference that plainly excludes this startup."""
+
     def __init__(
         self,
         *,
@@ -413,12 +498,20 @@ class RankedInvestor(_message.Message):
         term_deals: _abc.Iterable[_builtins.int] | None = ...,
         reasons: _abc.Iterable[_builtins.str] | None = ...,
         warning: _builtins.str = ...,
+        rank: _builtins.int = ...,
+        share: _builtins.float | None = ...,
+        held_back: _builtins.str = ...,
+        role: _builtins.str = ...,
+        role_text: _builtins.str = ...,
+        mismatches: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "facts", b"facts", "share", b"share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["backed_competitor_ids", b"backed_competitor_ids", "backed_competitors", b"backed_competitors", "facts", b"facts", "id", b"id", "name", b"name", "reasons", b"reasons", "score", b"score", "similar_companies", b"similar_companies", "term_deals", b"term_deals", "term_scores", b"term_scores", "warning", b"warning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "backed_competitor_ids", b"backed_competitor_ids", "backed_competitors", b"backed_competitors", "facts", b"facts", "held_back", b"held_back", "id", b"id", "mismatches", b"mismatches", "name", b"name", "rank", b"rank", "reasons", b"reasons", "role", b"role", "role_text", b"role_text", "score", b"score", "share", b"share", "similar_companies", b"similar_companies", "term_deals", b"term_deals", "term_scores", b"term_scores", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__share: _TypeAlias = _typing.Literal["share"]  # noqa: Y015
+    _WhichOneofArgType__share: _TypeAlias = _typing.Literal["_share", b"_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__share) -> _WhichOneofReturnType__share | None: ...
 
 Global___RankedInvestor: _TypeAlias = RankedInvestor  # noqa: Y015
 
@@ -586,6 +679,12 @@ class InvestorFacts(_message.Message):
     LEADS_TEXT_FIELD_NUMBER: _builtins.int
     TYPES_FIELD_NUMBER: _builtins.int
     ROUNDS_WITH_KNOWN_LEAD_FIELD_NUMBER: _builtins.int
+    STATED_SECTORS_FIELD_NUMBER: _builtins.int
+    STATED_STAGES_FIELD_NUMBER: _builtins.int
+    THESIS_FIELD_NUMBER: _builtins.int
+    CHEQUE_LOW_FIELD_NUMBER: _builtins.int
+    CHEQUE_HIGH_FIELD_NUMBER: _builtins.int
+    STATED_TEXT_FIELD_NUMBER: _builtins.int
     deals: _builtins.int
     """Rounds joined."""
     recent_deals: _builtins.int
@@ -601,9 +700,9 @@ class InvestorFacts(_message.Message):
     website: _builtins.str
     """As the data has it, which may be no URL."""
     rounds_led: _builtins.int
-    """The rounds that it is known to have led."""
+    """The rounds that it is known to have led. Grants, debt, crowdfunding and non-equity help are none."""
     usual_round_low: _builtins.float
-    """The middle half of the rounds that it joins starts here, in US dollars. 0 if none has a size."""
+    """The middle half of its equity rounds starts here, in US dollars. 0 unless two have a size."""
     usual_round_high: _builtins.float
     """And it ends here."""
     inactive: _builtins.bool
@@ -616,6 +715,14 @@ class InvestorFacts(_message.Message):
     """As in "Led 3 of 12 rounds with a known lead". Empty if none of its rounds names one."""
     rounds_with_known_lead: _builtins.int
     """Its rounds that name a lead."""
+    thesis: _builtins.str
+    """Its thesis: at most 600 characters."""
+    cheque_low: _builtins.float
+    """Its smallest cheque, in US dollars."""
+    cheque_high: _builtins.float
+    """Its largest."""
+    stated_text: _builtins.str
+    """The stated sectors, stages and cheques in one line."""
     @_builtins.property
     def usual_tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The commonest tags in the portfolio, commonest first."""
@@ -630,7 +737,15 @@ class InvestorFacts(_message.Message):
 
     @_builtins.property
     def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Every type that the data gives it."""
+        """Every type that the data gives it, and one such as "Mostly grants" if its deals show that."""
+
+    @_builtins.property
+    def stated_sectors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The sectors that a directory says it wants. No score uses this field or the next five."""
+
+    @_builtins.property
+    def stated_stages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The stages, in the directory's words."""
 
     def __init__(
         self,
@@ -654,13 +769,28 @@ class InvestorFacts(_message.Message):
         leads_text: _builtins.str = ...,
         types: _abc.Iterable[_builtins.str] | None = ...,
         rounds_with_known_lead: _builtins.int = ...,
+        stated_sectors: _abc.Iterable[_builtins.str] | None = ...,
+        stated_stages: _abc.Iterable[_builtins.str] | None = ...,
+        thesis: _builtins.str = ...,
+        cheque_low: _builtins.float | None = ...,
+        cheque_high: _builtins.float | None = ...,
+        stated_text: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_recent_deals", b"_recent_deals", "recent_deals", b"recent_deals"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cheque_high", b"_cheque_high", "_cheque_low", b"_cheque_low", "_recent_deals", b"_recent_deals", "cheque_high", b"cheque_high", "cheque_low", b"cheque_low", "recent_deals", b"recent_deals"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_recent_deals", b"_recent_deals", "activity_text", b"activity_text", "city", b"city", "country", b"country", "deals", b"deals", "inactive", b"inactive", "last_deal_date", b"last_deal_date", "leads_text", b"leads_text", "recent_deals", b"recent_deals", "rounds_led", b"rounds_led", "rounds_with_known_lead", b"rounds_with_known_lead", "type", b"type", "types", b"types", "usual_regions", b"usual_regions", "usual_round_high", b"usual_round_high", "usual_round_low", b"usual_round_low", "usual_round_text", b"usual_round_text", "usual_stages", b"usual_stages", "usual_tags", b"usual_tags", "website", b"website"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cheque_high", b"_cheque_high", "_cheque_low", b"_cheque_low", "_recent_deals", b"_recent_deals", "activity_text", b"activity_text", "cheque_high", b"cheque_high", "cheque_low", b"cheque_low", "city", b"city", "country", b"country", "deals", b"deals", "inactive", b"inactive", "last_deal_date", b"last_deal_date", "leads_text", b"leads_text", "recent_deals", b"recent_deals", "rounds_led", b"rounds_led", "rounds_with_known_lead", b"rounds_with_known_lead", "stated_sectors", b"stated_sectors", "stated_stages", b"stated_stages", "stated_text", b"stated_text", "thesis", b"thesis", "type", b"type", "types", b"types", "usual_regions", b"usual_regions", "usual_round_high", b"usual_round_high", "usual_round_low", b"usual_round_low", "usual_round_text", b"usual_round_text", "usual_stages", b"usual_stages", "usual_tags", b"usual_tags", "website", b"website"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cheque_high: _TypeAlias = _typing.Literal["cheque_high"]  # noqa: Y015
+    _WhichOneofArgType__cheque_high: _TypeAlias = _typing.Literal["_cheque_high", b"_cheque_high"]  # noqa: Y015
+    _WhichOneofReturnType__cheque_low: _TypeAlias = _typing.Literal["cheque_low"]  # noqa: Y015
+    _WhichOneofArgType__cheque_low: _TypeAlias = _typing.Literal["_cheque_low", b"_cheque_low"]  # noqa: Y015
     _WhichOneofReturnType__recent_deals: _TypeAlias = _typing.Literal["recent_deals"]  # noqa: Y015
     _WhichOneofArgType__recent_deals: _TypeAlias = _typing.Literal["_recent_deals", b"_recent_deals"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cheque_high) -> _WhichOneofReturnType__cheque_high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cheque_low) -> _WhichOneofReturnType__cheque_low | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__recent_deals) -> _WhichOneofReturnType__recent_deals | None: ...
 
 Global___InvestorFacts: _TypeAlias = InvestorFacts  # noqa: Y015

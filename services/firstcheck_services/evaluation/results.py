@@ -69,12 +69,33 @@ class Results:
             targets=len(set(self._companies)),
             models=[pb.Figures(name=name, intervals=_intervals(pooled[name])) for name in ranked],
             differences=_differences({name: pooled[name] for name in ranked}),
+            shares=_pooled_shares(self._splits),
             attribute_gains=[
                 pb.Figures(name=model.left_out, intervals=_gaps(whole, pooled[model.model]))
                 for model in models
                 if model.left_out
             ],
         )
+
+
+def _pooled_shares(splits: Sequence[pb.SplitResult]) -> pb.ShareCheck | None:
+    """Those of the first model that has shares, over all pairs."""
+    checks = [
+        next((model.shares for model in split.models if model.HasField("shares")), None)
+        for split in splits
+    ]
+    found = [(check, split.pairs) for check, split in zip(checks, splits, strict=True) if check]
+    if not found:
+        return None
+    pooled, pairs = pb.ShareCheck(), sum(own for _, own in found)
+    pooled.picks = sum(check.picks for check, _ in found)
+    for check, own in found:
+        for size in metrics.RECALL_AT:
+            pooled.expected_recall_at[size] += check.expected_recall_at[size] * own / pairs
+            pooled.real_recall_at[size] += check.real_recall_at[size] * own / pairs
+        pooled.picks_by_share += check.picks_by_share * check.picks / pooled.picks
+        pooled.picks_by_sector += check.picks_by_sector * check.picks / pooled.picks
+    return pooled
 
 
 def _split_result(split: Split, outcomes: Mapping[str, Outcome]) -> pb.SplitResult:
@@ -91,16 +112,19 @@ def _split_result(split: Split, outcomes: Mapping[str, Outcome]) -> pb.SplitResu
         guessing = result.tag_guessing
         guessing.by_pitch, guessing.by_commonest = metrics.tag_guessing(split)
     for model, outcome in outcomes.items():
+        recall_at = {k: float(outcome.hits(k).mean()) for k in metrics.RECALL_AT}
+        shares = outcome.shares
         result.models.add(
             model=model,
             **{name: estimate.value for name, estimate in figures[model].items()},
-            recall_at={k: outcome.hits(k).mean() for k in metrics.RECALL_AT},
+            recall_at=recall_at,
             coverage=metrics.coverage(outcome, split),
             popularity_bias=metrics.popularity_bias(outcome, split),
             ms_per_startup=1000 * outcome.seconds,
             intervals=_intervals(figures[model]),
             notes=outcome.notes,
             left_out=outcome.left_out,
+            shares=pb.ShareCheck(**shares._asdict(), real_recall_at=recall_at) if shares else None,
         )
     return result
 

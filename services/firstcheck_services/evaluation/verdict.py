@@ -80,6 +80,8 @@ def findings(evaluation: pb.Evaluation) -> Iterator[str]:
         )
     elif overall.attribute_gains:
         yield from _attributes(splits[0].models[0].model, overall.attribute_gains)
+    if overall.HasField("shares") and overall.targets >= ENOUGH_STARTUPS:
+        yield from _shares(overall.shares)
     if splits[0].HasField("tag_guessing"):
         yield _guessing(splits)
     # These scenarios drop some startups, whose unreachable pairs are still in the count.
@@ -106,6 +108,19 @@ def _attributes(model: str, gains: Sequence[pb.Figures]) -> Iterator[str]:
         f"{effect} {listed(names, most=len(names))}" for effect, names in groups.items() if names
     ]
     yield f"With each attribute left out in turn, {model} {'; it '.join(said)}."
+
+
+def _shares(check: pb.ShareCheck) -> Iterator[str]:
+    expected, real = check.expected_recall_at, check.real_recall_at
+    yield (
+        f"By its shares, blend expected {expected[10]:.1%} of the real investors in its top 10 and"
+        f" {expected[50]:.1%} in its top 50. There were {real[10]:.1%} and {real[50]:.1%}."
+    )
+    yield (
+        "When shares rank the startups for one investor, its real picks come"
+        f" {check.picks_by_share:.0%} of the way down on average, against"
+        f" {check.picks_by_sector:.0%} by sector overlap alone."
+    )
 
 
 def _guessing(splits: Sequence[pb.SplitResult]) -> str:

@@ -1,11 +1,13 @@
 """From the engine's answers to messages. No other module fills in a ranking."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from firstcheck.v1 import scorer_pb2 as pb
 from firstcheck_index.attributes.definitions import TAG
 from firstcheck_index.engine.evidence.profiles import Fields, deal_in_full
-from firstcheck_index.engine.explaining import Term
+from firstcheck_index.engine.evidence.sentences import Role
+from firstcheck_index.engine.explaining import Explained, Term
 from firstcheck_index.engine.recommend import Answer
 from firstcheck_index.engine.served import Served
 
@@ -21,12 +23,8 @@ def fill_ranking(response: pb.RecommendResponse, served: Served, answer: Answer)
     for unknown in answer.unknown_names:
         response.unknown_names.add(**unknown._asdict())
         response.unknown_tags.extend([unknown.name] * (unknown.kind == TAG.name))
-    response.MergeFromString(
-        b"".join([*map(_understood, answer.understood), *map(_term, answer.terms)])
-    )
+    response.MergeFromString(b"".join(map(_understood, answer.understood)))
 
-    for company in answer.comparables:
-        response.comparables.add(**served.comparable(company))
     add, named = response.investors.add, served.named
     entries = [add() for _ in answer.investors]
     for entry, investor, score in zip(entries, answer.investors, answer.scores, strict=True):
@@ -34,15 +32,33 @@ def fill_ranking(response: pb.RecommendResponse, served: Served, answer: Answer)
         entry.score = score
         if investor in answer.conflicts:
             entry.MergeFrom(pb.RankedInvestor(**answer.conflicts[investor]._asdict()))
-    for entry, (parts, deals, reasons, facts, similar) in zip(
-        entries, answer.explanations, strict=False
-    ):
-        entry.term_scores.extend(parts)
+    if answer.explained:
+        _fill_explained(response, entries, served, answer.explained)
+
+
+def _fill_explained(
+    response: pb.RecommendResponse,
+    entries: Sequence[pb.RankedInvestor],
+    served: Served,
+    explained: Explained,
+) -> None:
+    response.MergeFrom(pb.RecommendResponse(**explained.overall))
+    response.MergeFromString(b"".join(map(_term, explained.terms)))
+    for company in explained.comparables:
+        response.comparables.add(**served.comparable(company))
+    for entry, own in zip(entries, explained.investors, strict=True):
+        entry.term_scores.extend(own.term_scores)
+        entry.rank = own.rank
+        if own.share is not None:
+            entry.share = own.share
+        if own.mismatches or own.held_back:
+            entry.MergeFrom(pb.RankedInvestor(mismatches=own.mismatches, held_back=own.held_back))
         pieces = [
-            _facts(facts),
-            *map(_deals, deals),
-            *map(_reason, reasons),
-            *map(_similar, similar),
+            _facts(own.facts),
+            _role(own.role),
+            *map(_deals, own.term_deals),
+            *map(_reason, own.reasons),
+            *map(_similar, own.similar_companies),
         ]
         entry.MergeFromString(b"".join(pieces))
 
@@ -70,6 +86,11 @@ def _facts(facts: Fields) -> bytes:
 @lru_cache(maxsize=4_096)
 def _deals(deals: int) -> bytes:
     return pb.RankedInvestor(term_deals=[deals]).SerializeToString()
+
+
+@lru_cache(maxsize=16_384)
+def _role(role: Role) -> bytes:
+    return pb.RankedInvestor(**role._asdict()).SerializeToString()
 
 
 @lru_cache(maxsize=65_536)

@@ -25,6 +25,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from firstcheck_client.calls.connection import is_loopback
+from firstcheck_client.tables.shortlists import Extras
 from firstcheck_index.errors import BadInput, FirstcheckError, Overloaded, Refused
 from firstcheck_services import metrics
 from firstcheck_services.calls.failures import Failure, failure_of
@@ -143,7 +144,7 @@ class _Methods:
         if request.page_token:
             raise BadInput("a spreadsheet starts at rank 1; raise page_size, and send no token")
         request.explain = True
-        sheet = shortlists_csv([("", "", self._service.Recommend(request))])
+        sheet = shortlists_csv([("", "", self._service.Recommend(request))], Extras())
         download = {"Content-Disposition": 'attachment; filename="shortlist.csv"'}
         return Response(sheet, 200, _HEADERS | download, "text/csv")
 

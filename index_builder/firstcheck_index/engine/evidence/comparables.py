@@ -8,6 +8,7 @@ from firstcheck_index.attributes.definitions import PITCH, STAGE
 from firstcheck_index.data.days import UNDATED, day_text
 from firstcheck_index.engine.evidence.profiles import amount_of
 from firstcheck_index.engine.lookups.portfolios import Portfolios
+from firstcheck_index.wording import shortened
 
 EARLY_ROUNDS = 3
 _DESCRIPTION = 300
@@ -25,7 +26,7 @@ def comparable(portfolios: Portfolios, company: int) -> dict[str, Any]:
     return {
         "company": events.companies[company],
         "company_id": events.companies.ids[company],
-        "description": text if len(text) <= _DESCRIPTION else f"{text[: _DESCRIPTION - 1]}…",
+        "description": shortened(text, _DESCRIPTION),
         "tags": [events.tags[tag] for tag in row_of(events.company_tag, company)],
         "rounds": [_round(portfolios, own) for own in islice(rounds, EARLY_ROUNDS)],
     }
@@ -41,6 +42,6 @@ def _round(portfolios: Portfolios, deals: list[int]) -> dict[str, Any]:
         "date": day_text(events.day.item(deals[0])),
         "stage": stages.pop() if len(stages) == 1 else "",
         **dict(amounts.pop() if len(amounts) == 1 else ()),
-        "leads": [name for name, deal in zip(names, deals, strict=True) if events.led[deal]],
+        "leads": [name for name, deal in zip(names, deals, strict=True) if portfolios.led[deal]],
         "investors": names,
     }

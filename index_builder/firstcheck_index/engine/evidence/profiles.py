@@ -9,6 +9,8 @@ from firstcheck_index.data.days import day_text
 from firstcheck_index.data.events import Events
 from firstcheck_index.data.facts import ACTIVE, FACTS
 from firstcheck_index.engine.evidence.records import Record
+from firstcheck_index.engine.evidence.sentences import last_year
+from firstcheck_index.engine.evidence.stated import stated_text
 from firstcheck_index.engine.lookups.portfolios import Portfolios
 from firstcheck_index.wording import counted
 
@@ -23,7 +25,7 @@ class Profile(NamedTuple):
 
 def profile_of(portfolios: Portfolios, investor: int) -> Profile:
     record = Record(portfolios, investor)
-    facts = _described(portfolios.events, investor) | _activity(portfolios, record)
+    facts = _described(portfolios, investor) | _activity(portfolios, record)
     facts |= {
         "usual_tags": tuple(record.usual(TAG.name, 5)),
         "usual_stages": tuple(record.usual(STAGE.name, 3)),
@@ -32,19 +34,23 @@ def profile_of(portfolios: Portfolios, investor: int) -> Profile:
     if usual := record.usual_round:
         facts["usual_round_low"], facts["usual_round_high"] = usual
         facts["usual_round_text"] = " to ".join(dict.fromkeys(map(dollars, usual)))
-    if rounds := record.rounds_with_lead:
-        led = portfolios.rounds_led.item(investor)
+    led, rounds = record.leads()
+    if rounds:
         facts |= {"rounds_led": led, "rounds_with_known_lead": rounds}
         facts["leads_text"] = f"Led {led or 'none'} of {counted(rounds, 'round')} with a known lead"
     return Profile(record, tuple(facts.items()))
 
 
-def _described(events: Events, investor: int) -> dict[str, Any]:
-    """What a directory says. A fact with several values gives its main one, and all of them."""
+def _described(portfolios: Portfolios, investor: int) -> dict[str, Any]:
+    """What a directory says. A fact with a plural gives its main value, and all of them."""
     facts: dict[str, Any] = {}
-    for name, texts in events.investors.facts.items():
-        if (fact := FACTS.get(name)) and (values := fact.values_in(texts[investor])):
-            facts |= {name: values[0], **({fact.plural: tuple(values)} if fact.many else {})}
+    for name, texts in portfolios.facts.items():
+        if (fact := FACTS.get(name)) and (values := (*fact.values_in(texts[investor]),)):
+            facts[name] = values if fact.many and not fact.plural else fact.shown(values[0])
+            if fact.many and fact.plural:
+                facts[fact.plural] = values
+    if stated := stated_text(facts):
+        facts["stated_text"] = stated
     facts["inactive"] = facts.pop(ACTIVE.name, "") == "no"
     return facts
 
@@ -53,11 +59,8 @@ def _activity(portfolios: Portfolios, record: Record) -> dict[str, Any]:
     events, deals = portfolios.events, len(record.deals)
     if not (latest := day_text(int(portfolios.last_day[record.investor]))):
         return {"deals": deals, "activity_text": counted(deals, "deal")}
-    # After a few stray dates, a reader could not tell which year is the last.
-    is_plain = events.now == events.day[-1]
-    period = "in the data's last year" if is_plain else f"since {day_text(events.last_year)}"
     recent = record.recent_deals
-    text = f"{counted(deals, 'deal')}, {recent:,} {period}, latest {latest}"
+    text = f"{counted(deals, 'deal')}, {recent:,} {last_year(events)}, latest {latest}"
     return {"deals": deals, "recent_deals": recent, "last_deal_date": latest, "activity_text": text}
 
 
@@ -79,7 +82,7 @@ def deal_in_full(portfolios: Portfolios, event: int) -> dict[str, Any]:
     deal["region"] = "".join(events.attributes[REGION.name].texts_of(event))
     deal.update(amount_of(events, event))
     if portfolios.names_lead[event]:
-        deal["led"] = bool(events.led[event])
+        deal["led"] = bool(portfolios.led[event])
     return deal
 
 

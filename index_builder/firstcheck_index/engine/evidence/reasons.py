@@ -30,9 +30,10 @@ class Reasons:
         query: Query,
         keys: Sequence[RowKey],
         weights: Sequence[float],
-        blended: bool,
+        justify: bool,
     ) -> None:
-        self._blended = blended
+        """`justify` says which part of its score brings in an investor from outside the sector."""
+        self._justify = justify
         self._first: list[int] = []
         """The terms of no attribute, such as a committed investor."""
         self._sectors: dict[int, str] = {}
@@ -84,7 +85,7 @@ class Reasons:
         lack = self._none_in([*self._sectors])
         if len(self._sectors) > _MOST_SECTORS:
             lack = f"No deals in any of these {len(self._sectors)} sectors"
-        if self._blended:
+        if self._justify:
             backed = [term for term in terms if deals[term]]
             best = max(backed, key=parts.__getitem__, default=None)
             if best is None or parts[best] < _DECISIVE:

@@ -59,20 +59,24 @@ class Record:
         return int((self._events.day[self.deals] >= self._events.last_year).sum())
 
     @property
-    def rounds_with_lead(self) -> int:
-        """Its rounds whose lead is known, whoever that was."""
-        return int(self._portfolios.names_lead[self.deals].sum())
+    def has_equity_deal(self) -> bool:
+        portfolios, deals = self._portfolios, self.deals
+        return bool((portfolios.is_equity[deals] & portfolios.is_private[deals]).any())
+
+    def leads(self, size: int | None = None) -> tuple[int, int]:
+        """How many rounds it led, of those whose lead is known: all, or in one range of amounts."""
+        deals = self.deals if size is None else self.deals[self._grouped(AMOUNT.name).having(size)]
+        return int(self._portfolios.led[deals].sum()), int(self._portfolios.names_lead[deals].sum())
 
     @property
     def usual_round(self) -> tuple[float, float] | None:
-        """The middle half of the sizes of its rounds, in US dollars, if any has a size."""
+        """The middle half of the sizes of its equity rounds, in US dollars, if two have a size."""
         amounts = self._events.attributes[AMOUNT.name]
-        texts, text = np.unique(links_from(amounts.said, self.deals)[1], return_inverse=True)
-        if not len(texts):
+        _, sized = links_from(amounts.said, self.deals[self._portfolios.is_equity[self.deals]])
+        if len(sized) < 2:
             return None
-        sizes = np.array([money_of(amounts.texts[position]).usd for position in texts.tolist()])[
-            text
-        ]
+        texts, text = np.unique(sized, return_inverse=True)
+        sizes = np.array([money_of(amounts.texts[at]).usd for at in texts.tolist()])[text]
         low, high = np.quantile(sizes, (0.25, 0.75)).tolist()
         return low, high
 

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
-from firstcheck_index.data.days import UNDATED, to_date
+from firstcheck_index.attributes.definitions import AMOUNT
+from firstcheck_index.data.days import UNDATED, day_text, to_date
 from firstcheck_index.data.events import Events
 from firstcheck_index.engine.evidence.records import Record
 from firstcheck_index.models.layout import RowKey
 from firstcheck_index.wording import counted, listed
+
+_ENOUGH_ROUNDS = 3
 
 
 class Evidence(NamedTuple):
@@ -14,6 +17,12 @@ class Evidence(NamedTuple):
 
     deals: int
     sentence: str
+
+
+def last_year(events: Events) -> str:
+    """After a few stray dates, a reader could not tell which year is the last."""
+    is_plain = events.now == events.day[-1]
+    return "in the data's last year" if is_plain else f"since {day_text(events.last_year)}"
 
 
 def overall(events: Events, record: Record, key: RowKey) -> Evidence:
@@ -49,3 +58,22 @@ def with_partner(events: Events, record: Record, key: RowKey) -> Evidence:
     if rounds:
         return Evidence(len(rounds), f"{counted(len(rounds), 'round')} with {who}: {names}")
     return Evidence(0, f"Backed {names} in another round than {who}" if companies else "")
+
+
+class Role(NamedTuple):
+    """What an investor usually does in a round, under the names that an answer gives it."""
+
+    role: str = ""
+    role_text: str = ""
+
+
+def role_of(events: Events, record: Record, size: int | None) -> Role:
+    """From its rounds with a known lead: those in a range of amounts, if one is given."""
+    led, rounds = record.leads(size)
+    if rounds < _ENOUGH_ROUNDS or 2 * led == rounds:
+        return Role()
+    sized = "" if size is None else f" of {events.attributes[AMOUNT.name].values[size]}"
+    count = f"led {led or 'none'} of {rounds:,} rounds{sized} with a known lead"
+    if 2 * led > rounds:
+        return Role("lead", f"Usually leads: {count}")
+    return Role("follower", f"Usually follows: {count}")

@@ -1,10 +1,11 @@
 """How near each company is to a startup. Comparables and an investor's similar ones share it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from firstcheck_index.arrays import Floats, Ints, Sparse, best, counts, row_of
+from firstcheck_index.arrays import Floats, Ints, Mask, Sparse, best, counts, links_from, row_of
 from firstcheck_index.data.events import Events
-from firstcheck_index.data.exits import after_listing, at_exit
 from firstcheck_index.queries.startup import Query
 
 _MOST_OF_IT = 0.499
@@ -12,12 +13,12 @@ _MOST_OF_IT = 0.499
 
 
 class Nearness:
-    def __init__(self, events: Events) -> None:
+    def __init__(self, events: Events, is_private: Mask) -> None:
         self._sector, size = events.sector, len(events.companies)
         self._having: Sparse = events.company_sector.T.tocsr()
         self._rarity = np.log(1 + size / np.maximum(np.diff(self._having.indptr), 1))
 
-        funding = np.flatnonzero(~(at_exit(events) | after_listing(events)))
+        funding = np.flatnonzero(is_private)
         self.funding = counts(events.company[funding], funding, (size, len(events)))
         """Company by event: its deals as a private company."""
         self._is_funded = np.diff(self.funding.indptr) > 0
@@ -44,3 +45,8 @@ class Nearness:
             return []
         companies: list[int] = near[best(nearness[near] + self._newness[near], count)].tolist()
         return companies
+
+    def overlap(self, tag: int, others: Sequence[int]) -> float:
+        """The share of a tag's companies that have one of some other tags."""
+        _, companies = links_from(self._having, np.array(others))
+        return float(np.isin(row_of(self._having, tag), companies).mean())

@@ -25,7 +25,7 @@ ACTIVITY = SignalTable(
         "time since the last deal": 0.0,
         "time since the first deal": 0.0,
         "active days": 0.1,
-        "nothing but exits": -4.0,
+        "no equity deal": -4.0,
     }
 )
 JUST_NOW, LATELY, RECENT = 0.15, 0.5, 1.5
@@ -46,7 +46,7 @@ class Activity:
         def log_deals(half_life: float, base: Floats | Mask) -> Floats:
             return np.asarray(np.log(0.1 + history.deals(half_life, base)))
 
-        # An investor with nothing but exits starts from where one very old deal would put them.
+        # An investor with no equity deal starts from where one very old deal would put them.
         deals_ever = np.maximum(log_deals(FOREVER, every), np.log(1.1))
         companies = np.maximum(log_deals(FOREVER, history.entry), np.log(1.1))
         self._values = {
@@ -67,7 +67,7 @@ class Activity:
             "time since the last deal": np.log(0.05 + since_last),
             "time since the first deal": np.log(0.05 + np.maximum(since_first, since_last)),
             "active days": np.log(np.maximum(days, 1)),
-            "nothing but exits": days == 0,
+            "no equity deal": days == 0,
         }
         self._always = np.ones(investors)
 

@@ -32,7 +32,7 @@ AFFINITY = SignalTable(
         "lift through peers": 0.1,
         "shrunk lift through peers": 0.2,
     },
-    row_gates=(ALWAYS, "commonness", "exit"),
+    row_gates=(ALWAYS, "commonness", "no equity"),
     investor_gates=(ALWAYS, "size", "focus"),
 )
 RARE = replace(
@@ -88,7 +88,7 @@ class Affinity:
         self._row_gates = {
             ALWAYS: trust,
             "commonness": trust * commonness,
-            "exit": trust * (1 - funding.T.sum(axis=1) / self._totals),
+            "no equity": trust * (1 - funding.T.sum(axis=1) / self._totals),
         }
         focus = centred(np.log(_focus(self._ever) + 0.01), self._deals)
         self._gates = {ALWAYS: np.ones_like(focus), "size": size_gate(history), "focus": focus}

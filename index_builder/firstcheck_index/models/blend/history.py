@@ -9,14 +9,14 @@ from scipy.sparse import csr_array
 from firstcheck_index.arrays import Floats, Ints, Mask, Sparse
 from firstcheck_index.attributes.definitions import STAGE
 from firstcheck_index.data.days import YEAR
+from firstcheck_index.data.equity import EXITS, NON_EQUITY, at_stage, while_private
 from firstcheck_index.data.events import Events
-from firstcheck_index.data.exits import after_listing, at_exit
 
 FOREVER = np.inf
 HALF_LIFE = 2.0
 """In years, wherever no other is named."""
 _NEGLIGIBLE = 1e-4
-"""The weight of an exit. It is not zero, so that every share of a total is defined."""
+"""That of a deal that does not count. It is not zero, so every share of a total is defined."""
 
 
 class History:
@@ -32,9 +32,9 @@ class History:
         pairs = events.company.astype(np.int64) << 32 | events.investor
         self.entry[np.unique(pairs, return_index=True)[1]] = True
         self._relevance = 0.15 + 0.5 * self.entry + 0.35 * self.first_round
-        self._at_exit = at_exit(events)
-        self.funding: Mask = ~(self._at_exit | after_listing(events))
-        """The deal funds a private company. Only such deals count."""
+        self._apart = at_stage(events, [*EXITS, *NON_EQUITY])
+        self.funding: Mask = while_private(events) & ~self._apart
+        """The deal buys shares in a private company. Only such deals count."""
         self._own_events = events.investor_event()
 
     def weights(self, half_life: float = HALF_LIFE, base: Floats | Mask | None = None) -> Floats:
@@ -50,8 +50,8 @@ class History:
         return np.bincount(self.events.investor, self.weights(half_life, base)).astype(np.float32)
 
     def counted_for(self, attribute: str) -> Mask:
-        """The deals that count for an attribute. An exit does for its own stage, and only there."""
-        return self.funding | self._at_exit if attribute == STAGE.name else self.funding
+        """The deals that count for an attribute. An exit or a grant does only for its own stage."""
+        return self.funding | self._apart if attribute == STAGE.name else self.funding
 
     def deals_by(self, values: Sparse, counted: Mask, half_life: float = HALF_LIFE) -> Sparse:
         """Investor by value: the weighted number of deals there. `values` is event by value."""

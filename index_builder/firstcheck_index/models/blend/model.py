@@ -13,9 +13,10 @@ from firstcheck_index.models.blend.history import History
 from firstcheck_index.models.blend.partners import PARTNERS, Partners
 from firstcheck_index.models.blend.signals import combine
 from firstcheck_index.models.blend.training.backtests import backtests, filling_a_round
+from firstcheck_index.models.blend.training.calibration import calibrate
 from firstcheck_index.models.blend.training.fitting import Weights, fit
 from firstcheck_index.models.fitted import Fill, Fitted
-from firstcheck_index.models.layout import COMMITTED, PRIOR, rare_below
+from firstcheck_index.models.layout import COMMITTED, PRIOR, Calibration, rare_below
 from firstcheck_index.threads import in_threads
 
 MIN_PAIRS = 50
@@ -37,7 +38,7 @@ def blend(events: Events) -> Fitted:
     rare = {name: np.flatnonzero(events.deals_at(name) < least) for name in used}
     if least:
         plain |= {rare_kind(name): RARE.plain_weights() for name in used}
-    weights, pairs = _fitted(events, plain, least)
+    weights, pairs, calibration = _fitted(events, plain, least)
     if not events.dated.any():
         notes.append(
             "blend has no dates: it uses its plain weights, and cannot favour recent deals"
@@ -68,16 +69,17 @@ def blend(events: Events) -> Fitted:
         n: partial(rare_rows, n) for n in used if len(rare[n])
     }
     sparse[COMMITTED] = lambda: Partners(history).rows(weights[COMMITTED])
-    return Fitted(prior - prior.mean(), fills, sparse, tuple(notes))
+    return Fitted(prior - prior.mean(), fills, sparse, tuple(notes), calibration)
 
 
-def _fitted(events: Events, plain: Weights, least: int) -> tuple[Weights, int]:
-    """The weights of every kind of row, and how many pairs there were to fit on."""
+def _fitted(events: Events, plain: Weights, least: int) -> tuple[Weights, int, Calibration | None]:
+    """The weights of every kind of row, how many pairs there were to fit on, and what they say."""
     tests = list(backtests(events, least))
     pairs = sum(len(test.examples.startup) for test in tests)
     partners: Weights = {COMMITTED: PARTNERS.plain_weights()}
     if pairs < MIN_PAIRS:
-        return plain | partners, pairs
+        return plain | partners, pairs, None
     weights = fit([test.examples for test in tests], plain)
     rounds = [found for test in tests if (found := filling_a_round(test, weights))]
-    return weights | (fit(rounds, partners) if rounds else partners), pairs
+    partners = fit(rounds, partners) if rounds else partners
+    return weights | partners, pairs, calibrate(tests, weights)

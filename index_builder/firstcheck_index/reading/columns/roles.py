@@ -11,6 +11,8 @@ from firstcheck_index.data.facts import FACTS
 _FACT_HEADERS = {
     **{fact.role: fact.headers for fact in FACTS.values()},
     "investor_location": "location|hq|headquarters|origin|所在地 > based in|geography|address",
+    "investor_cheque": "cheque size|check size|ticket size|cheque range|check range|ticket range"
+    "|investment size|investment range > ticket|first cheque|first check",
     "investor_inactive": "inactive|is inactive|defunct|is defunct",
 }
 

@@ -17,6 +17,7 @@ from firstcheck_index.data.facts import ACTIVE, CITY, COUNTRY, FACTS, Fact
 from firstcheck_index.reading.cells import contents
 from firstcheck_index.reading.columns.table import Table, clean_values
 from firstcheck_index.reading.files.sheets import ITEM_END
+from firstcheck_index.reading.rows.cheques import cheques_of
 
 _ACTIVE = r"active(ly .*)?|operating|open|investing|live|deploying|活跃|运营中"
 _INACTIVE = (
@@ -28,7 +29,7 @@ _INACTIVE = (
 
 def facts_of(table: Table) -> pl.DataFrame:
     """A column for each of the `FACTS` that the table has for some row."""
-    facts = {name: _texts(table, fact) for name, fact in FACTS.items()}
+    facts = {name: _texts(table, fact) for name, fact in FACTS.items()} | cheques_of(table)
     city, country = _located(table.values("investor_location", "label"))
     table.noting("investor_location", city.fill_null(country))
     facts[CITY.name] = facts[CITY.name].fill_null(city)

@@ -54,6 +54,7 @@ function filterInputs(index, query) {
     (query.has("tag") || query.has("pitch")) && { field: "in_sector", control: "switch", label: "Has invested in my sector" },
     { field: "leads", control: "switch", label: "Has led a round" },
     { ...FACT, field: "investor_types", kind: "investor_type", label: "Investor type" },
+    { ...FACT, field: "exclude_investor_types", kind: "investor_type", label: "Leave out these types", hint: "None" },
     { ...FACT, field: "investor_countries", kind: "investor_country", label: "Investor country" },
     {
       field: "active_since", control: "menu", label: "Latest deal",

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstcheck_index.arrays import Ints, Mask, Sparse, counts, used_columns
-from firstcheck_index.attributes.definitions import PITCH, TAG
+from firstcheck_index.arrays import Floats, Ints, Mask, Sparse, counts, used_columns
+from firstcheck_index.attributes.definitions import PITCH, STAGE, TAG
+from firstcheck_index.data.equity import NON_EQUITY
 from firstcheck_index.data.events import Events
 from firstcheck_index.errors import Refused
 from firstcheck_index.models.blend.activity import Activity
@@ -40,6 +41,11 @@ class Backtest:
     examples: Examples
     history: History
     sample: Ints
+    told: Floats
+    """The total weight of each startup's rows."""
+    pairs: int
+    unreachable_pairs: int
+    """These two count all of its split."""
 
 
 def backtests(events: Events, least: int) -> Iterator[Backtest]:
@@ -75,7 +81,9 @@ def backtests(events: Events, least: int) -> Iterator[Backtest]:
             offset=np.broadcast_to(np.float32(0), (len(targets), len(sample))),
             log_weight=-np.log(chance[sample]),
         )
-        yield Backtest(examples, history, sample)
+        totals = ([sum(own.values()) for own in query.values()] for query in queries)
+        told = np.array([1 + sum(own * damped(own, DAMPING) for own in each) for each in totals])
+        yield Backtest(examples, history, sample, told, split.pairs.nnz, split.unreachable_pairs)
         wanted -= pairs.nnz
         if wanted <= 0:
             return
@@ -114,7 +122,9 @@ def _as_typed(startup: Startup, rng: np.random.Generator) -> Startup:
     if rng.random() < FEW_TAGS:
         tags = [tags[at] for at in rng.permutation(len(tags))[: rng.integers(1, 3)]]
     if rng.random() < TAGS_ONLY:
-        texts = {}
+        # Whoever seeks a grant says so. Otherwise every list would learn to offer grants.
+        stage = [own for own in texts.get(STAGE.name, ()) if own in NON_EQUITY]
+        texts = {STAGE.name: stage} if stage else {}
     if pitch and rng.random() < PITCH_ONLY:
         tags = []
     return Startup({**texts, TAG.name: tags, **({PITCH.name: pitch} if pitch else {})})
