@@ -35,12 +35,11 @@ def print_shortlist(response: RecommendResponse, explain: bool, chosen: bool) ->
         say(line)
         print_details({"why not": investor.held_back}, indent=6)
         if explain:
-            share = f"{shortlists.share_text(investor.share)} of known investors' cheques"
             details = {
                 "note": "\n".join(investor.mismatches),
                 "why": "\n".join(investor.reasons),
                 "role": investor.role_text,
-                "share": share if investor.HasField("share") else "",
+                "share": shortlists.share_text(investor),
                 "similar": shortlists.similar_text(investor),
                 **fact_lines(investor.facts),
                 "score": shortlists.parts_text(response, investor),
@@ -52,7 +51,7 @@ def print_shortlist(response: RecommendResponse, explain: bool, chosen: bool) ->
         say("Companies like yours")
         for company in response.comparables:
             say(f"  {company.company}")
-            rounds = "\n".join(map(shortlists.round_text, company.rounds))
+            rounds = "\n".join(own.text for own in company.rounds)
             does = company.description or ", ".join(company.tags)
             print_details({"does": does, "raised": rounds}, indent=6)
 

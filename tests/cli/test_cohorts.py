@@ -56,3 +56,27 @@ def test_a_chosen_investor_shows_its_real_rank_and_why(server, client):
     shown = run("recommend", "--server", server.address, "--tag", "fintech", "--only", name).stdout
     _, line, why = shown.splitlines()
     assert line.startswith(f"200  {name}") and why.strip().startswith("why not: I")
+
+
+def test_each_handout_is_one_startups_plan_and_text_stays_text(server, client, page, tmp_path):
+    hostile = '../<img src=x onerror="window.hacked=1">'
+    startups = pl.DataFrame(
+        {"name": [hostile, "Dune", "dune"], "tags": ["fintech", "health", "<b>"]}
+    )
+    startups.write_csv(tmp_path / "cohort.csv")
+    folder = tmp_path / "out" / "pages"
+    run("cohort", tmp_path / "cohort.csv", "--server", server.address, "--handouts", folder)
+    first, *others = files = ["img-src-x-onerror-window-hacked-1.html", "Dune.html", "dune-2.html"]
+    assert {path.name for path in folder.parent.rglob("*.html")} == {*files}
+
+    page.goto((folder / first).as_uri())
+    text, answer = page.inner_text("body"), client.recommend(tags=["fintech"], explain=True)
+    said = [hostile, *answer.outlook, client.get_index().last_date]
+    said += [sentence for own in answer.investors for sentence in (own.name, *own.reasons)]
+    said += [own.text for company in answer.comparables for own in company.rounds]
+    assert all(sentence in text for sentence in said) and "Dune" not in page.content()
+    assert page.locator("img, script, link").count() == 0
+    for paper in ("A4", "Letter"):
+        assert page.pdf(format=paper).count(b"/Type /Page\n") in (1, 2)
+    page.goto((folder / others[-1]).as_uri())
+    assert "unknown tag '<b>'" in page.inner_text("header")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from firstcheck.v1.scorer_pb2 import Comparable, RankedInvestor, RecommendResponse, Round
+from firstcheck.v1.scorer_pb2 import Comparable, RankedInvestor, RecommendResponse
 
 MAX_PAGE = 1_000
 type Answer = tuple[str, str, RecommendResponse]
@@ -32,16 +32,8 @@ def similar_text(investor: RankedInvestor) -> str:
     )
 
 
-def round_text(found: Round) -> str:
-    """As in "2021-03-01, seed, $1,500,000: Alder Peak (lead), Brill Fund"."""
-    others = [name for name in found.investors if name not in found.leads]
-    backers = ", ".join([*(f"{name} (lead)" for name in found.leads), *others])
-    what = ", ".join(filter(None, (found.date or "undated", found.stage, found.amount)))
-    return f"{what}: {backers}"
-
-
 def _comparable_text(company: Comparable) -> str:
-    return f"{company.company} ({'; '.join(map(round_text, company.rounds))})"
+    return f"{company.company} ({'; '.join(own.text for own in company.rounds)})"
 
 
 def understood_text(response: RecommendResponse) -> str:
@@ -51,9 +43,11 @@ def understood_text(response: RecommendResponse) -> str:
     return "; ".join(said)
 
 
-def share_text(share: float) -> str:
+def share_text(investor: RankedInvestor) -> str:
     """Two digits are all that a share is good for."""
-    return "under 0.01%" if share < 1e-4 else f"{float(f'{100 * share:.2g}'):g}%"
+    share = investor.share
+    percent = "under 0.01%" if share < 1e-4 else f"{float(f'{100 * share:.2g}'):g}%"
+    return f"{percent} of known investors' cheques" if investor.HasField("share") else ""
 
 
 def _day(text: str) -> datetime | None:

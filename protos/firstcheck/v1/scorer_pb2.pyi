@@ -366,6 +366,7 @@ class Round(_message.Message):
     LEADS_FIELD_NUMBER: _builtins.int
     INVESTORS_FIELD_NUMBER: _builtins.int
     AMOUNT_USD_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     date: _builtins.str
     """The day."""
     stage: _builtins.str
@@ -374,6 +375,8 @@ class Round(_message.Message):
     """Its size in words, as in a Deal, if known."""
     amount_usd: _builtins.float
     """Its size in US dollars, if known."""
+    text: _builtins.str
+    """All that in a line, as in "2021-03-01, Seed, $1,500,000: Alder Peak (lead), Brill Fund"."""
     @_builtins.property
     def leads(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The investors who are known to have led it."""
@@ -391,10 +394,11 @@ class Round(_message.Message):
         leads: _abc.Iterable[_builtins.str] | None = ...,
         investors: _abc.Iterable[_builtins.str] | None = ...,
         amount_usd: _builtins.float | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd", "amount_usd", b"amount_usd"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd", "amount", b"amount", "amount_usd", b"amount_usd", "date", b"date", "investors", b"investors", "leads", b"leads", "stage", b"stage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd", "amount", b"amount", "amount_usd", b"amount_usd", "date", b"date", "investors", b"investors", "leads", b"leads", "stage", b"stage", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount_usd: _TypeAlias = _typing.Literal["amount_usd"]  # noqa: Y015
     _WhichOneofArgType__amount_usd: _TypeAlias = _typing.Literal["_amount_usd", b"_amount_usd"]  # noqa: Y015
@@ -446,7 +450,8 @@ class RankedInvestor(_message.Message):
     """With explain and only_investors, if its rank is over 10: a sentence on what costs it most."""
     role: _builtins.str
     """With explain, "lead" or "follower", for what it did in most of its rounds with a known lead. If
-    the request has a size, only rounds near that count. Empty with under three such rounds.
+    the request has a size, only rounds near that count. Empty with under three such rounds,
+    or if it led nearly half.
     """
     role_text: _builtins.str
     """That as a sentence, with its counts."""

@@ -38,10 +38,14 @@ def _round(portfolios: Portfolios, deals: list[int]) -> dict[str, Any]:
     stages = {stage for deal in deals for stage in events.attributes[STAGE.name].texts_of(deal)}
     amounts = {amount for deal in deals if (amount := amount_of(events, deal))}
     names = [events.investors[events.investor[deal]] for deal in deals]
-    return {
+    found: dict[str, Any] = {
         "date": day_text(events.day.item(deals[0])),
         "stage": stages.pop() if len(stages) == 1 else "",
         **dict(amounts.pop() if len(amounts) == 1 else ()),
         "leads": [name for name, deal in zip(names, deals, strict=True) if portfolios.led[deal]],
         "investors": names,
     }
+    others = [name for name in names if name not in found["leads"]]
+    backers = ", ".join([*(f"{name} (lead)" for name in found["leads"]), *others])
+    what = (found["date"] or "Undated", STAGE.display(found["stage"]), found.get("amount"))
+    return found | {"text": f"{', '.join(filter(None, what))}: {backers}"}

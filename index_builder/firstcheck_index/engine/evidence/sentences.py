@@ -10,6 +10,8 @@ from firstcheck_index.models.layout import RowKey
 from firstcheck_index.wording import counted, listed
 
 _ENOUGH_ROUNDS = 3
+_NEITHER = (0.4, 0.5)
+"""Whoever leads nearly half of its rounds is no follower."""
 
 
 class Evidence(NamedTuple):
@@ -70,7 +72,7 @@ class Role(NamedTuple):
 def role_of(events: Events, record: Record, size: int | None) -> Role:
     """From its rounds with a known lead: those in a range of amounts, if one is given."""
     led, rounds = record.leads(size)
-    if rounds < _ENOUGH_ROUNDS or 2 * led == rounds:
+    if rounds < _ENOUGH_ROUNDS or _NEITHER[0] < led / rounds <= _NEITHER[1]:
         return Role()
     sized = "" if size is None else f" of {events.attributes[AMOUNT.name].values[size]}"
     count = f"led {led or 'none'} of {rounds:,} rounds{sized} with a known lead"

@@ -1,0 +1,1 @@
+"""One printable page for each startup of a cohort."""
