@@ -75,13 +75,15 @@ def print_sweeps(evaluation: Evaluation) -> None:
     rows = [
         (
             found.chosen.model,
+            f"{found.chosen.inner_rs:.4f}",
             f"{found.chosen.rs:.4f}",
             f"reach={found.optimistic.reach},lambda={found.optimistic.lambda_value:g}",
             f"{found.optimistic.rs:.4f}",
         )
-        for found in evaluation.sweeps
+        for found in sorted(evaluation.sweeps, key=lambda sweep: sweep.chosen.inner_rs)
     ]
-    print_table(("Chosen inside training", ">RS", "Chosen on the test set", ">Optimistic RS"), rows)
+    fair = ("Chosen inside training", ">RS there", ">RS")
+    print_table((*fair, "Chosen on the test set", ">Optimistic RS"), rows)
     say()
     say(sweep_finding(evaluation))
 

@@ -6,6 +6,7 @@ import pytest
 from scipy.special import softmax
 
 from firstcheck_client import CallError
+from firstcheck_index.errors import BadInput
 from firstcheck_index.reading.options import ReadOptions
 from firstcheck_services.local import LocalClient
 from tests.harness import frame_of
@@ -139,3 +140,9 @@ def test_excluding_a_type_keeps_those_of_no_known_type(directed):
     assert {own.name for own in answer.investors} == {"Alder", "Cedar", "Dunn"}
     with pytest.raises(CallError, match="no investor types"):
         directed[1].recommend(exclude_investor_types=["VC"])
+
+
+def test_a_directory_with_only_a_header_is_refused_in_words(market):
+    directory = pl.DataFrame(schema={"Name": pl.String, "Ticket size": pl.String})
+    with pytest.raises(BadInput, match="none of the investors"):
+        LocalClient(market, options=ReadOptions(investors=directory))

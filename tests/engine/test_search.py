@@ -3,6 +3,7 @@ import pytest
 
 from firstcheck_client import CallError
 from firstcheck_services.local import LocalClient
+from tests.harness import frame_of
 
 TAGS = {
     "Artificial Intelligence (AI)": 9,
@@ -83,3 +84,15 @@ def test_nothing_found_and_bad_requests(client):
     ]:
         with pytest.raises(CallError, match=message):
             client.search(**fields)
+
+
+def test_a_stray_copy_follows_the_real_firm_and_a_stage_is_found_in_any_spelling():
+    rows = [("Alder Peak Ventures", f"Firm {n}x", "ai", "2024-01-01", "seed") for n in range(9)]
+    rows += [("Alder Peak", "Bolt", "ai", "2024-01-01", "angel")]
+    client = LocalClient(frame_of(rows))
+
+    def found(kind, text):
+        return [match.name for match in client.search(kind=kind, text=text).matches]
+
+    assert found("investor", "alder peak") == ["Alder Peak Ventures", "Alder Peak"]
+    assert found("stage", "天使") == found("stage", "Angel round") == ["angel"]

@@ -74,7 +74,7 @@ class Served:
         self.version = index.version
         self.events = index.events
         self.portfolios = lookups.portfolios
-        self.search = lookups.search
+        self.search, self.find = lookups.search, lookups.find
         self.explainer = Explainer(self.portfolios)
         self.named = lru_cache(maxsize=32_768)(partial(_named, index.events.investors))
         self.comparable = lru_cache(maxsize=4_096)(partial(comparable, self.portfolios))

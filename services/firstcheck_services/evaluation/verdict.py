@@ -67,7 +67,8 @@ def _recall(model: pb.Figures) -> str:
 
 
 def _rs_lead(model: pb.Figures, rival: pb.Figures) -> str:
-    return f"(RS {model.intervals['rs'].value:.3f} against {rival.intervals['rs'].value:.3f})"
+    own, other = (figures.intervals["rs"].value for figures in (model, rival))
+    return f"(RS {own:.3f} against {other:.3f}, where lower is better)"
 
 
 def findings(evaluation: pb.Evaluation) -> Iterator[str]:
@@ -156,6 +157,7 @@ def sweep_finding(evaluation: pb.Evaluation) -> str:
     else:
         advice = "so this gives no reason to build it"
     return (
-        f"Tuning the paper's models picks {tuned.model}. From {split.cutoff} on, its RS is"
+        f"Tuning the paper's models picks {tuned.model}, whose RS before the cutoff was the"
+        f" lowest, and so the best: {tuned.inner_rs:.3f}. From {split.cutoff} on, its RS is"
         f" {tuned.rs:.3f} against {best.rs:.3f} for {best.model}, {advice}."
     )

@@ -85,9 +85,8 @@ class Scorer:
         if not 0 <= request.limit <= MAX_MATCHES:
             raise BadInput(f"limit must be from 1 to {MAX_MATCHES}, not {request.limit:,}")
         served = self._versions.current()
-        search = served.search(request.kind)
-        text = served.events.aliases.renamed(request.kind, request.text[:MAX_TEXT])
-        matches = [describe_match(search, at) for at in search.find(text, request.limit or 10)]
+        found = served.find(request.kind, request.text[:MAX_TEXT], request.limit or 10)
+        matches = [describe_match(served.search(request.kind), at) for at in found]
         return pb.SearchResponse(matches=matches, index_version=served.version)
 
     def GetInvestor(self, request: pb.GetInvestorRequest) -> pb.GetInvestorResponse:

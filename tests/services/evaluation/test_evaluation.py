@@ -113,7 +113,10 @@ def test_the_sweep_and_its_report(deals, tmp_path, page):
     page.goto(report.as_uri())
     assert requests == [report.as_uri()]
     assert page.locator("figure").count() == 5 and page.locator("img").count() == 0
-    assert all(text in page.inner_text("body") for text in (path.name, "bpr-mf", chosen["model"]))
+    picked = min((own["chosen"] for own in found["sweeps"]), key=lambda own: own["inner_rs"])
+    assert all(text in page.inner_text("body") for text in (path.name, "bpr-mf", picked["model"]))
+    row = page.inner_text("#picked")
+    assert row.startswith(picked["model"].partition(":")[0]) and f"{picked['inner_rs']:.3f}" in row
     assert page.inner_text("h1 + p") == found["verdict"]
     assert "of your own" not in page.inner_text("body"), "a model has no line in the glossary"
     page.set_viewport_size({"width": 360, "height": 640})

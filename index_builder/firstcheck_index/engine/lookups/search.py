@@ -10,6 +10,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from firstcheck_index.arrays import Ints
+from firstcheck_index.data.entities import Entities
 from firstcheck_index.vocabulary import Vocabulary, spaced_key
 
 _MATCHES = 200
@@ -18,6 +19,8 @@ _MATCHES = 200
 _THE_NAME, _INITIALS, _WHOLE_WORD, _WORD_START, _INSIDE = 99.0, 2.0, 2.5, 2.0, 0.0
 _SHORTENED = 18.0
 """As in "SF Bay" for San Francisco. A typo is worth a quarter of its likeness, of at most 100."""
+_STRAY, _REAL = 2, 5
+"""A name with so few deals is likely a stray copy of a match with so many times more."""
 
 
 class Search:
@@ -39,11 +42,17 @@ class Search:
         key = words.replace(" ", "")
         if not key:
             return [] if text.strip() else self._order[:limit].tolist()
-        worths = dict.fromkeys(self.vocabulary.matches(text), _THE_NAME)
+        named = self.vocabulary.matches(text)
+        worths = dict.fromkeys(named, _THE_NAME)
         for worth, line in list(self._matches(words, key)) or self._guesses(words, key):
             position = self._order.item(line)
             worths[position] = max(worths.get(position, worth), worth)
-        return sorted(worths, key=lambda at: (-worths[at] - log1p(self.sizes[at]), at))[:limit]
+        found = sorted(worths, key=lambda at: (-worths[at] - log1p(self.sizes[at]), at))
+        if named and len(found) > len(named) and isinstance(self.vocabulary, Entities):
+            sizes = self.sizes[[found[0], found[len(named)]]].tolist()
+            if sizes[0] <= _STRAY and sizes[1] >= _REAL * sizes[0]:
+                found.insert(0, found.pop(len(named)))
+        return found[:limit]
 
     def _guesses(self, words: str, key: str) -> Iterator[tuple[float, int]]:
         """For a text that is in no name: names that it may mistype, or that have its initials."""

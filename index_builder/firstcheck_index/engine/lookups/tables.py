@@ -38,6 +38,14 @@ class Lookups:
             self._searches[kind] = self._new_search(kind)
         return self._searches[kind]
 
+    def find(self, kind: str, text: str, limit: int) -> list[int]:
+        """What a text would mean in a question comes first, however it is spelled."""
+        search, events = self.search(kind), self.index.events
+        text = events.aliases.renamed(kind, text)
+        meant = events.attributes[kind].understand(text).weights if kind in self._attributes else {}
+        first = [*meant] if len(meant) == 1 else []
+        return [*dict.fromkeys([*first, *search.find(text, limit)])][:limit]
+
     @cached_property
     def _attributes(self) -> list[str]:
         every = self.index.events.attributes

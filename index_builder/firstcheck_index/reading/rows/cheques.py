@@ -16,7 +16,7 @@ _END = r"(\D*?)(\d[\d.,]*)(\D*?)"
 
 def cheques_of(table: Table) -> dict[str, pl.Series]:
     """Both ends by their facts' names, in US dollars. Ends in the wrong order are unknown."""
-    if not table.has(_RANGES, CHEQUE_LOW.role, CHEQUE_HIGH.role):
+    if not len(table) or not table.has(_RANGES, CHEQUE_LOW.role, CHEQUE_HIGH.role):
         return {}
     ranges = zip(*map(_ends, table.values(_RANGES, "label").fill_null("")), strict=True)
     ends, from_ranges = [], [_dollars(table, _RANGES, [*cells]) for cells in ranges]
