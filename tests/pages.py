@@ -29,7 +29,9 @@ NAMES = "#shortlist h3"
 @contextmanager
 def served(path, options=None, models=(), **listener):
     events = read_events([path], options or ReadOptions()).events
-    plan = Plan(FromEvents(events, Origin({}), models), Listener(**{"http_port": 0} | listener))
+    plan = Plan(
+        FromEvents(events, Origin({}), models, "none"), Listener(**{"http_port": 0} | listener)
+    )
     with serving(plan) as addresses, Client(addresses["grpc"]) as client:
         yield SimpleNamespace(url=addresses["http"], client=client, ask=client.recommend)
 

@@ -4,7 +4,6 @@ import csv
 import re
 import subprocess
 
-import polars as pl
 import pytest
 from playwright.sync_api import expect
 
@@ -19,27 +18,11 @@ from tests.pages import (
     names,
     pick,
     served,
-    served_with_every_fact,
     shows,
 )
 
 AXE = "axe-core@4.14.1"
 PHONE = {"width": 360, "height": 740}
-expect.set_options(timeout=15_000)
-
-
-@pytest.fixture(scope="module")
-def site(market, tmp_path_factory):
-    with served_with_every_fact(market, tmp_path_factory.mktemp("site")) as site:
-        yield site
-
-
-@pytest.fixture(scope="module")
-def bare(market, tmp_path_factory):
-    """A table with no tags, no stages, no dates, and other regions."""
-    path = tmp_path_factory.mktemp("bare") / "deals.csv"
-    market.select("investor", "company", region=pl.format("New {}", "region")).write_csv(path)
-    return path
 
 
 def test_from_a_pitch_to_a_link_and_a_csv(page, site):
@@ -70,6 +53,7 @@ def test_from_a_pitch_to_a_link_and_a_csv(page, site):
     first = page.locator(".card").first
     expect(first.locator(".reasons li")).to_have_text(list(answer.investors[0].reasons))
     expect(page.locator(".bar")).to_have_count(0)
+    page.get_by_text("For analysts").click()
     page.get_by_label("Show how scores add up").check()
     expect(first.locator(".bar")).to_have_count(len(answer.terms))
 
@@ -219,9 +203,9 @@ def test_exclude_and_show_more_keep_the_place(page, site):
 def test_namesakes_are_told_apart(page, site):
     page.goto(f"{site.url}?only_investors=i0&only_investors=i1")
     button(page, f"Exclude {MARKUP}").first.click()
-    expect(button(page, MARKUP)).to_have_count(1)
+    expect(page.locator(NAMES)).to_have_count(1)
     _, left = site.ask(only_investors=["i0", "i1"]).investors
-    button(page, MARKUP).click()
+    page.locator(f"{NAMES} button").click()
     facts = site.client.get_investor(name=left.id).facts
     expect(page.get_by_role("dialog")).to_contain_text(facts.activity_text)
 
@@ -311,10 +295,11 @@ def test_axe_finds_nothing_serious(page, site, program, tmp_path):
         return [(it["id"], it["nodes"][0]["html"]) for it in grave]
 
     rival = site.client.get_investor(name="i0").portfolio[0].company
-    said = f"pitch=fintech&tag=health&tag=helth&competitor={rival}&exclude=i5"
-    page.goto(f"{site.url}?{said}&top=4&bars=1&compare=1")
+    pitch = site.ask(tags=["health"], explain=True).comparables[0].description
+    said = f"pitch={pitch}&tag=health&tag=helth&competitor={rival}&exclude=i5"
+    page.goto(f"{site.url}?{said}&why=i90&top=4&bars=1&compare=1")
     page.evaluate((tmp_path / "node_modules/axe-core/axe.min.js").read_text("utf-8"))
-    for section in ("Backers and competitors", "Narrow the list"):
+    for section in ("Backers and competitors", "Narrow the list", "Companies like yours"):
         page.get_by_text(section).click()
     box(page, "Tags").click()
     expect(page.get_by_role("option").first).to_be_visible()

@@ -1,32 +1,16 @@
 // What the founder does, and the calls that follow from it.
 
 import { call, setToken, spreadsheet } from "./api.js";
-import { EXCLUDED, PAGE_SIZE, paperModelOf, referenceTo, requestOf } from "./inputs.js";
+import { EXCLUDED, PAGE_SIZE, dropStale, referenceTo } from "./inputs.js";
+import { refresh, upToDate } from "./lists.js";
 import { newestOnly, state, update } from "./state.js";
 
-const loadList = newestOnly();
 const loadProfile = newestOnly();
+let entering;
 
-/** Fetch the list for the query. The index comes first each time, since the server's may have changed. */
-export function refresh() {
-  const { query } = state;
-  update({ busy: true });
-  return loadList(async () => {
-    let { index } = state;
-    try {
-      index = await call("GetIndex");
-      const request = requestOf(index, query);
-      const model = query.has("compare") && paperModelOf(index);
-      const [answer, paper] = await Promise.all([
-        call("Recommend", { ...request, explain: true }),
-        model && call("Recommend", { ...request, model, page_size: PAGE_SIZE }),
-      ]);
-      return { index, shown: { query, request, answer, paper }, busy: false, failure: null };
-    } catch (error) {
-      return { index, busy: false, failure: { error, retry: refresh } };
-    }
-  });
-}
+/** A box's text may take calls to make sense of. Whatever uses the list waits for that too. */
+export const enter = (work) => (entering = Promise.allSettled([entering, work]));
+const settled = async () => (await entering, upToDate());
 
 export function signIn(token) {
   setToken(token);
@@ -37,13 +21,14 @@ export function signIn(token) {
 function navigate(edit, { replace = false } = {}) {
   const query = new URLSearchParams(state.query);
   edit(query);
+  dropStale(query, state.query);
   if (`${query}` === `${state.query}`) return false;
   history[replace ? "replaceState" : "pushState"](null, "", `?${query}`);
-  update({ query });
+  update({ query, excluded: null });
   return true;
 }
 
-const change = async (edit, options) => navigate(edit, options) && refresh();
+const change = async (edit, options) => (navigate(edit, options) ? refresh() : upToDate());
 const folded = (text) => text.toLowerCase().replace(/\s+/g, " ");
 
 /** Give an input some values. They replace its only one, or any that are the same but for their case. */
@@ -61,7 +46,17 @@ export const add = (input, ...values) => change((query) => put(query, input, val
 export const remove = ({ key }, value) => change((query) => query.delete(key, value));
 export const set = ({ key }, value) => change((query) => (value ? query.set(key, value) : query.delete(key)));
 
+export const focus = (id) => document.getElementById(id).focus({ preventScroll: true });
+
+/** On a phone, the list is out of sight. */
+export function find() {
+  focus("results");
+  document.getElementById("results").scrollIntoView();
+  settled();
+}
+
 export function swap(inputs, mistaken, meant) {
+  focus("results");
   return change((query) => {
     for (const input of inputs.filter(({ key }) => query.has(key, mistaken))) {
       query.delete(input.key, mistaken);
@@ -78,6 +73,13 @@ function focusCard(place) {
 
 export async function exclude(investor, place) {
   await add(EXCLUDED, referenceTo(investor));
+  update({ excluded: { investor, place } });
+  focusCard(place);
+}
+
+export async function undoExclusion() {
+  const { investor, place } = state.excluded;
+  await remove(EXCLUDED, referenceTo(investor));
   focusCard(place);
 }
 
@@ -97,7 +99,7 @@ export function fetchProfile(earlier) {
       const page = await call("GetInvestor", { name, pageToken: earlier?.nextPageToken });
       return { profile: { ...page, portfolio: [...(earlier?.portfolio ?? []), ...page.portfolio] } };
     } catch (error) {
-      return { profile: { ...earlier, error } };
+      return error.code === "UNAUTHENTICATED" ? { failure: { error } } : { profile: { ...earlier, error } };
     }
   });
 }
@@ -106,6 +108,7 @@ export function fetchProfile(earlier) {
 export function openInvestor(investor) {
   navigate((query) => query.set("investor", referenceTo(investor)), { replace: state.query.has("investor") });
   fetchProfile();
+  focus("record");
 }
 
 export function closeInvestor() {
@@ -114,17 +117,18 @@ export function closeInvestor() {
 }
 
 export async function download() {
+  if (!(await settled())) return;
   try {
     const href = URL.createObjectURL(await spreadsheet(state.shown.request));
     Object.assign(document.createElement("a"), { href, download: "shortlist.csv" }).click();
     URL.revokeObjectURL(href);
-    if (state.failure?.retry === download) update({ failure: null });
   } catch (error) {
     update({ failure: { error, retry: download } });
   }
 }
 
 export async function copyLink() {
+  await entering;
   try {
     await navigator.clipboard.writeText(location.href);
     update({ copied: location.href });
@@ -135,7 +139,7 @@ export async function copyLink() {
 
 /** Show what the URL says. */
 export function follow() {
-  update({ query: new URLSearchParams(location.search), draft: null });
+  update({ query: new URLSearchParams(location.search), draft: null, excluded: null });
   if (state.query.has("investor")) fetchProfile();
   refresh();
 }

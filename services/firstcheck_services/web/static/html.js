@@ -13,4 +13,7 @@ export function counted(number, one, many = `${one}s`) {
   return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 }
 
+export const percent = (share) =>
+  share < 0.0001 ? "under 0.01%" : share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
+
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);

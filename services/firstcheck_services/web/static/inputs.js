@@ -1,7 +1,8 @@
 // What a founder can say to an index, and how that becomes a request.
 //
 // An input has a `key` in the URL, a `field` in the request and a `section` of the page. Its
-// `control` is a picker unless it says otherwise, and its `kind` is what Search finds for it.
+// `control` is a picker unless it says otherwise, and its `kind` is what Search finds for it. Unless
+// it `changesScores`, it can only leave investors out.
 
 import { capitalized, counted } from "./html.js";
 
@@ -21,7 +22,8 @@ const INVESTORS = { kind: "investor", many: true, hint: "Search investors" };
 const FACT = { many: true, hint: "Any", unit: ["investor"] };
 
 export const EXCLUDED = { ...INVESTORS, key: "exclude", field: "exclude_investors" };
-export const IGNORED = { key: "ignore", field: "ignored_tags", many: true };
+export const IGNORED = { key: "ignore", field: "ignored_tags", many: true, changesScores: true };
+export const WHY_NOT = { key: "why", kind: "investor", label: "An investor you expected to see", hint: "Search investors" };
 
 function attributeInput({ name, field, many, values, labels, deals }) {
   return {
@@ -30,7 +32,7 @@ function attributeInput({ name, field, many, values, labels, deals }) {
     section: "startup",
     kind: name,
     many,
-    separable: many,
+    changesScores: true,
     label: capitalized(name.replace(/[_-]/g, " ")),
     hint: "Any",
     listed: values.map((value, at) => ({ value, label: labels[at], count: counted(deals[at], "deal") })),
@@ -40,7 +42,7 @@ function attributeInput({ name, field, many, values, labels, deals }) {
 
 function roundInputs(query) {
   return [
-    { ...INVESTORS, key: "committed", field: "committed_investors", label: "Investors who have said yes" },
+    { ...INVESTORS, key: "committed", field: "committed_investors", label: "Investors who have said yes", changesScores: true },
     { key: "competitor", field: "competitors", kind: "company", many: true, label: "Competitors", hint: "Search companies" },
     query.has("competitor") && {
       key: "no_rivals", field: "exclude_competitor_investors", control: "switch", label: "Leave out their investors",
@@ -77,10 +79,17 @@ export function inputsOf(index, query) {
   return [...pitchFirst, ...roundInputs(query), ...filterInputs(index, query), EXCLUDED, IGNORED];
 }
 
+/** Take out of a query what spoke of something that is no longer in it. */
+export function dropStale(query, before) {
+  if (query.get("pitch") !== before.get("pitch")) query.delete(IGNORED.key);
+  if (!query.has("competitor")) query.delete("no_rivals");
+  if (!query.has("tag") && !query.has("pitch")) query.delete("in_sector");
+}
+
 /** Only supported inputs are sent, so a link that was made for other data still gets a list. */
-export function requestOf(index, query) {
+export function requestOf(index, query, isWanted) {
   const request = { [OWN_FIELD]: [], page_size: Math.min(Number(query.get("top")) || PAGE_SIZE, MAX_PAGE_SIZE) };
-  for (const { key, field, kind, many, control } of inputsOf(index, query)) {
+  for (const { key, field, kind, many, control } of inputsOf(index, query).filter(isWanted)) {
     const values = query.getAll(key);
     if (field === OWN_FIELD) request[field].push(...values.map((value) => ({ name: kind, value })));
     else if (values.length) request[field] = control === "switch" || (many ? values : values[0]);

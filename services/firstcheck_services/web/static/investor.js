@@ -1,7 +1,7 @@
 // An investor, as a card in the list and in full. Every sentence about one is the server's.
 
 import { closeInvestor, exclude, fetchProfile, openInvestor } from "./actions.js";
-import { capitalized, counted, html } from "./html.js";
+import { capitalized, counted, html, percent } from "./html.js";
 import { labelOf } from "./inputs.js";
 import { state } from "./state.js";
 
@@ -28,7 +28,7 @@ function Byline({ facts: { types, city, country, website } }) {
 
 /** An investor's record and `more` rows, by their titles. Empty rows are left out. */
 function Facts({ facts, more }) {
-  const rows = { Activity: facts.activityText, "Usual round": facts.usualRoundText, Leads: facts.leadsText, ...more };
+  const rows = { Activity: facts.activityText, "Usual round": facts.usualRoundText, Leads: facts.leadsText, States: facts.statedText, ...more };
   const filled = Object.entries(rows).filter(([, value]) => value.length);
   return html`<dl class="facts">${filled.map(([title, value]) => html`<dt>${title}</dt><dd>${value}</dd>`)}</dl>`;
 }
@@ -46,8 +46,9 @@ function Bars({ terms, parts, largest }) {
 }
 
 export function Card({ investor, place, bars }) {
-  const { name, facts, reasons, warning, similarCompanies, termScores } = investor;
+  const { name, facts, reasons, warning, mismatches, roleText, share, similarCompanies, termScores } = investor;
   const similar = similarCompanies.map(({ company, date }) => (date ? `${company} (${date.slice(0, 4)})` : company));
+  const more = { "Most like you": similar.join(", "), Share: share === undefined ? "" : `${percent(share)} of known investors' cheques` };
   return html`
     <li class="card panel" tabindex="-1">
       <span class="rank">${place + 1}</span>
@@ -55,9 +56,10 @@ export function Card({ investor, place, bars }) {
       <button class="plain" aria-label="Exclude ${name}" onClick=${() => exclude(investor, place)}>Exclude</button>
       <${Byline} facts=${facts} />
       <div class="evidence">
-        ${warning && html`<p class="warning">${warning}</p>`}
+        ${[warning, ...mismatches].filter(Boolean).map((text) => html`<p class="warning">${text}</p>`)}
+        ${roleText && html`<p class="role ${investor.role}">${roleText}</p>`}
         ${reasons.length > 0 && html`<ul class="reasons">${reasons.map((reason) => html`<li>${reason}</li>`)}</ul>`}
-        <${Facts} facts=${facts} more=${{ "Most like you": similar.join(", ") }} />
+        <${Facts} facts=${facts} more=${more} />
         ${bars && html`<${Bars} parts=${termScores} ...${bars} />`}
       </div>
     </li>`;
@@ -66,6 +68,7 @@ export function Card({ investor, place, bars }) {
 function Profile({ profile }) {
   const { facts, coInvestors, portfolio, nextPageToken } = profile;
   const more = {
+    Thesis: facts.thesis,
     "Usual tags": facts.usualTags.join(", "),
     "Usual stages": facts.usualStages.map(stageName).join(", "),
     "Usual places": facts.usualRegions.join("; "),
@@ -101,7 +104,7 @@ export function InvestorDialog() {
           <h2 id="investor-name">${profile?.name ?? labelOf(index, "investor", query.get("investor"))}</h2>
           <button onClick=${closeInvestor}>Close</button>
         </div>
-        <div class="body" tabindex="0" role="group" aria-label="Record">
+        <div id="record" class="body" tabindex="0" role="group" aria-label="Record">
           ${!profile && "Loading…"}
           ${profile?.facts && html`<${Profile} profile=${profile} />`}
           ${profile?.error && html`

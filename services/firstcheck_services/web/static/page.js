@@ -1,15 +1,17 @@
 // The whole page, drawn from the state.
 
-import { signIn, start } from "./actions.js";
+import { signIn, start, undoExclusion } from "./actions.js";
 import { hasToken } from "./api.js";
 import { Form } from "./form.js";
 import { capitalized, counted, html, render } from "./html.js";
 import { inputsOf } from "./inputs.js";
 import { InvestorDialog } from "./investor.js";
-import { Results } from "./results.js";
+import { NOBODY, Results } from "./results.js";
 import { drawWith } from "./state.js";
 
 const DAY_MS = 86_400_000;
+
+const takeFocus = (box) => box?.focus();
 
 function SignIn({ isRefused }) {
   const onSubmit = (event) => {
@@ -20,7 +22,7 @@ function SignIn({ isRefused }) {
     <form id="sign-in" class="panel" onSubmit=${onSubmit}>
       <div class="field">
         <label for="token">This server needs an access token</label>
-        <input id="token" type="password" autocomplete="off" required />
+        <input id="token" type="password" autocomplete="off" required ref=${takeFocus} />
       </div>
       ${isRefused && html`<p role="alert" class="warning">That token was refused.</p>`}
       <button class="primary">${hasToken() ? "Try again" : "Continue"}</button>
@@ -28,8 +30,19 @@ function SignIn({ isRefused }) {
 }
 
 /** It floats over the page, so that it is seen at any scroll, and the list stays where it is. */
-function Failure({ error, retry }) {
-  return html`<div id="failure" role="alert"><p>${capitalized(error.message)}</p><button onClick=${() => retry()}>Try again</button></div>`;
+function Banner({ failure, excluded, shown, busy }) {
+  if (failure) {
+    const { error, retry } = failure;
+    return html`
+      <div id="failure" class="banner" role="alert">
+        <p>${capitalized(error.message)}</p>${retry && html`<button onClick=${() => retry()}>Try again</button>`}
+      </div>`;
+  }
+  const isEmpty = !busy && shown?.answer.investors.length === 0;
+  return (excluded || isEmpty) && html`
+    <div id="notice" class="banner" role="log">
+      <p>${excluded ? `Excluded ${excluded.investor.name}.` : NOBODY}</p>${excluded && html`<button onClick=${undoExclusion}>Undo</button>`}
+    </div>`;
 }
 
 function freshness({ events, investors, lastDate, builtAt }) {
@@ -42,7 +55,8 @@ function freshness({ events, investors, lastDate, builtAt }) {
   return `${size}. The latest is from ${lastDate}, ${ago}. ${built}`;
 }
 
-function Main({ index, query, shown, busy, failure }) {
+function Main(state) {
+  const { index, query, shown, busy, failure } = state;
   if (failure?.error.code === "UNAUTHENTICATED") return html`<${SignIn} isRefused=${hasToken() && !busy} />`;
   const inputs = index && inputsOf(index, query);
   return html`
@@ -51,14 +65,14 @@ function Main({ index, query, shown, busy, failure }) {
       <section id="results" aria-label="Results" aria-busy=${busy} tabindex="-1">${shown && html`<${Results} inputs=${inputs} />`}</section>
       <${InvestorDialog} />`}
     ${!index && busy && html`<p role="status">Loading…</p>`}
-    ${failure && html`<${Failure} ...${failure} />`}`;
+    <${Banner} ...${state} />`;
 }
 
 function Page(state) {
   return html`
     <header>
       <p class="brand">firstcheck</p>
-      <h1>Find the investors most likely to back you</h1>
+      <h1>Find the investors to approach first</h1>
       <p>Ranked from their past deals, with the reasons for each.</p>
     </header>
     <main><${Main} ...${state} /></main>

@@ -5,7 +5,8 @@ export const state = {
   query: new URLSearchParams(location.search),
   /** GetIndex's answer. */
   index: null,
-  /** The latest list that arrived: its query and request, its answer, and the paper's model's. */
+  /** The latest list that arrived: its query and request, its answer, the paper's model's, the one on the
+   * investor who was asked about, and by their keys why some inputs were refused. */
   shown: null,
   busy: true,
   /** What failed, and the function that tries it again. */
@@ -16,17 +17,27 @@ export const state = {
   profile: null,
   /** The link that was last copied. */
   copied: "",
+  /** The investor who was excluded last, until that is undone or the list changes again. */
+  excluded: null,
 };
 
 let draw;
+let isDrawing = false;
 
 export function drawWith(drawPage) {
   draw = drawPage;
 }
 
+/** Drawing can take the focus from a box, whose handler then comes here. So that waits its turn. */
 export function update(changes) {
   Object.assign(state, changes);
-  draw(state);
+  if (isDrawing) return queueMicrotask(update);
+  isDrawing = true;
+  try {
+    draw(state);
+  } finally {
+    isDrawing = false;
+  }
 }
 
 /** Gives a function that runs tasks, and lets only the newest of them change the state. */
