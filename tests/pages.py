@@ -12,7 +12,8 @@ from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.reading.reader import read_events
 from firstcheck_index.synthetic.details import with_details
 from firstcheck_services.calls.listener import Listener
-from firstcheck_services.runtime.plan import FromEvents, Plan, serving
+from firstcheck_services.runtime.plan import Plan, serving
+from firstcheck_services.scorer.sources import FromEvents
 from tests.harness import write_csv
 
 MARKUP = '=<img src=x onerror="window.hacked=1"> [青松]'

@@ -56,6 +56,9 @@ RequiredFile = Annotated[File, Parameter(required=True)]
 Pem = Annotated[
     Path | None, Parameter(metavar="FILE", validator=validators.Path(exists=True, dir_okay=False))
 ]
+IndexFile = Annotated[
+    Path | None, Parameter(metavar="FILE", help="Answer from this file, which build --to saved.")
+]
 Json = Annotated[bool, Parameter("--json", help="Print one JSON object.")]
 Models = Annotated[
     Sequence[str],

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, Unpack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
 from google.protobuf.message import Message
 
@@ -13,21 +14,23 @@ from firstcheck_client.calls.signatures import with_keywords
 from firstcheck_client.methods import Methods, evaluate_request
 from firstcheck_client.tables.frames import Frame, FrameKind, checked_kind, frame_of, kind_among
 from firstcheck_index.arrays import Floats
-from firstcheck_index.engine.index import index_in_process
+from firstcheck_index.engine.index import Index
 from firstcheck_index.engine.scores.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_index.errors import BadInput, FirstcheckError
 from firstcheck_index.evaluation.own import Score, deal_columns, own_scores
 from firstcheck_index.models.registry import parse_models
 from firstcheck_index.progress import Progress, silent
 from firstcheck_index.queries.split import Split
-from firstcheck_index.reading.files.sources import Source
 from firstcheck_index.reading.options import ReadOptions
-from firstcheck_index.reading.reader import read_events
-from firstcheck_index.semantics.building import Embedder
+from firstcheck_index.store.files import replaced_by, save_file
 from firstcheck_services.calls.failures import failure_of
 from firstcheck_services.evaluation.study import study
 from firstcheck_services.scorer.servicer import Scorer
+from firstcheck_services.scorer.sources import FromEvents, FromFile
 from firstcheck_services.scorer.versions import FixedIndex
+
+if TYPE_CHECKING:
+    from firstcheck_index.reading.files.sources import Source
 
 __all__ = ["LocalClient", "ReadOptions"]
 
@@ -37,6 +40,7 @@ class LocalClient(Methods):
 
     Args:
         sources: Files, or pandas or polars frames. `reading` tells how they were understood.
+        index: A file that `save` or `build --to` wrote, in the place of all that builds one.
         models: The MODEL strings to build, on the first question. By default, those of `build`.
         options: The command line's reading flags.
         encoder: What reads pitches: a Hugging Face model's name, a folder, or "none".
@@ -46,26 +50,42 @@ class LocalClient(Methods):
 
     def __init__(
         self,
-        *sources: Source,
+        *sources: "Source",  # noqa: UP037  help() would look the bare name up.
+        index: str | os.PathLike[str] | None = None,
         models: Sequence[str] = (),
         options: ReadOptions | None = None,
         encoder: str | os.PathLike[str] = "",
         on_progress: Progress = silent,
         frames: FrameKind | None = None,
     ) -> None:
-        if not sources:
-            raise BadInput("give at least one funding file or data frame")
+        if not (sources or index):
+            raise BadInput("give at least one funding file or data frame, or an index")
+        if index and (sources or models or options or encoder):
+            raise BadInput("an index is built already: give no sources, models, options or encoder")
         if isinstance(models, str):
             raise TypeError(f"models takes a list, such as [{models!r:.40}]")
         if not isinstance(options, ReadOptions | None):
             raise TypeError('options takes a ReadOptions, such as ReadOptions(encoding="gbk")')
         kind_given = kind_among(sources, "polars")
         self._frames = checked_kind(frames or kind_given)
-        self._models = parse_models(models)
-        self._encoder = os.fspath(encoder)
         self._progress = on_progress
-        self.reading = read_events(sources, options)
-        self._origin = self.reading.origin
+        self._source: FromEvents | FromFile
+        if index:
+            self._source = FromFile(Path(index).expanduser())
+            _ = self._scorer
+        else:
+            from firstcheck_index.reading.reader import read_events  # An index needs no polars.
+
+            parse_models(models)
+            self.reading = reading = read_events(sources, options)
+            self._source = FromEvents(reading.events, reading.origin, models, os.fspath(encoder))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the index to a file, which `index=` and `--index` open without any training."""
+        path, index = Path(path).expanduser(), self._index
+        replaced_by(path)
+        models, semantics = parse_models([*index.models]), index.pitches.semantics
+        save_file(path, index.events, models, index.origin, semantics, self._progress)
 
     @with_keywords
     def evaluate(
@@ -91,8 +111,8 @@ class LocalClient(Methods):
         }
         request = evaluate_request(fields)
         try:
-            events, embedder = self.reading.events, Embedder(self._encoder)
-            found = study(events, self._origin, request, self._progress, embedder, own)
+            events, origin, embedder, _ = self._source.load()
+            found = study(events, origin, request, self._progress, embedder, own)
         except FirstcheckError as error:
             raise _call_error(error, "Evaluate") from None
         return Evaluation(found, self._frames)
@@ -106,10 +126,12 @@ class LocalClient(Methods):
         return own_scores(name, score, split)
 
     @cached_property
+    def _index(self) -> Index:
+        return self._source.index(self._progress)
+
+    @cached_property
     def _scorer(self) -> Scorer:
-        events, models = self.reading.events, self._models
-        index = index_in_process(events, models, self._origin, self._encoder, self._progress)
-        return Scorer(FixedIndex(index, RowCache(DEFAULT_CACHE_BYTES)))
+        return Scorer(FixedIndex(self._index, RowCache(DEFAULT_CACHE_BYTES)))
 
     async def _call(self, name: str, request: Message) -> Any:
         try:

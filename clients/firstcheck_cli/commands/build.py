@@ -3,6 +3,8 @@
 import re
 import signal
 import time
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -33,7 +35,8 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 def build(
     *files: RequiredFile,
-    redis: Redis,
+    redis: Redis = "",
+    to: Annotated[Path | None, Parameter(metavar="FILE")] = None,
     reader: Reader = Reader(),
     namespace: Namespace = None,
     models: Models = (),
@@ -45,10 +48,11 @@ def build(
     host: Host = "127.0.0.1",
     as_json: Json = False,
 ) -> None:
-    """Build an index from funding files, and publish it to Redis.
+    """Build an index from funding files, and publish it to Redis or save it in a file.
 
     Args:
-        until: Use only events before this date. Needs --namespace.
+        to: Save it in this file, and leave Redis alone.
+        until: Use only events before this date. Needs --namespace or --to.
         every: Keep rebuilding, as in 6h.
         force: Publish even data that is unchanged, shrunk or rolled back.
     """
@@ -57,7 +61,11 @@ def build(
     from firstcheck_index.publishing import builder
     from firstcheck_index.store.store import Store
 
-    if until and not namespace:
+    if not (redis or to):
+        raise BadInput("give --redis URL, or --to FILE")
+    if to and every:
+        raise BadInput("--every publishes to Redis, and does not go with --to")
+    if until and not (namespace or to):
         raise BadInput("--until builds an index of the past; give it a --namespace of its own")
     cutoff = parse_date(until, "--until") if until else None
     job = builder.Job(
@@ -80,7 +88,8 @@ def build(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it cleans up.
     started = time.monotonic()
     with progress_bar() as progress:
-        built = builder.build(store, job, progress)
+        run = partial(builder.build_file, to) if to else partial(builder.build, store)
+        built = run(job, progress)
     note_reading(built.reading)
     for text in built.notes:
         note(text)
@@ -92,8 +101,9 @@ def build(
     say(f"Read {built.reading.rows:,} rows into {describe(built.events)}")
     if built.outcome == "published":
         say(f"Built {', '.join(model.name for model in job.models)}")
+        where = str(to) if to else f"the namespace {store.namespace!r}"
         say(
-            f"Published {served.version} in the namespace {store.namespace!r}:"
+            f"{'Saved' if to else 'Published'} {served.version} in {where}:"
             f" {served.bytes / 1e6:,.1f} MB in {time.monotonic() - started:.1f} s"
         )
     else:

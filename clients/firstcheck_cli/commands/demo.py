@@ -31,8 +31,9 @@ def demo(
     from firstcheck_index.synthetic.details import with_details
     from firstcheck_index.synthetic.market import synthetic_market
     from firstcheck_services.calls.listener import Listener
-    from firstcheck_services.runtime.plan import FromEvents, Plan, serving
+    from firstcheck_services.runtime.plan import Plan, serving
     from firstcheck_services.runtime.stopping import StopSignal
+    from firstcheck_services.scorer.sources import FromEvents
 
     market = with_details(synthetic_market())
     if save:

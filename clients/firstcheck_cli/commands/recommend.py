@@ -14,6 +14,7 @@ from firstcheck_cli.options import (
     DATE,
     POSITIONAL,
     Caller,
+    IndexFile,
     Json,
     Reader,
     between,
@@ -41,10 +42,17 @@ class Scorer:
     """Ask this scorer."""
     events: Annotated[Sequence[Path], Parameter(metavar="FILE")] = ()
     """Build from this funding file instead. Repeatable."""
+    index: IndexFile = None
 
     def open(
         self, reader: Reader, caller: Caller, model: str, progress: Progress = silent
     ) -> Methods:
+        if self.index and self.events:
+            raise BadInput("give --index or --events, not both")
+        if self.index:
+            from firstcheck_services.local import LocalClient
+
+            return LocalClient(index=self.index)
         if self.events:
             from firstcheck_index.models.registry import DEFAULT_MODEL
             from firstcheck_services.local import LocalClient
@@ -60,7 +68,7 @@ class Scorer:
             return client
         if self.server:
             return caller.connect(self.server)
-        raise BadInput("give --server HOST:PORT, or --events FILE")
+        raise BadInput("give --server HOST:PORT, --events FILE or --index FILE")
 
 
 @section("Shortlist")

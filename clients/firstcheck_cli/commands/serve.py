@@ -11,6 +11,7 @@ from firstcheck_cli.options import (
     PORT,
     File,
     Host,
+    IndexFile,
     MetricsPort,
     Models,
     Namespace,
@@ -54,6 +55,7 @@ def serve(
     reader: Reader = Reader(),
     redis: Redis = "",
     namespace: Namespace = None,
+    index: IndexFile = None,
     services: Services = (),
     models: Models = (),
     host: Host = "127.0.0.1",
@@ -63,7 +65,7 @@ def serve(
     workers: Annotated[int, between(1, 256), variable("WORKERS")] = 1,
     cache_mb: Annotated[int | None, between(1), variable("CACHE_MB")] = None,
 ) -> None:
-    """Serve the index in Redis, or one built here from files.
+    """Serve the index in Redis, one in a file, or one built here from funding files.
 
     Args:
         services: Repeatable. The scorer if unset.
@@ -75,8 +77,9 @@ def serve(
     from firstcheck_index.engine.scores.cache import DEFAULT_CACHE_BYTES
     from firstcheck_services import logs
     from firstcheck_services.calls.listener import Listener
-    from firstcheck_services.runtime.plan import FromEvents, Plan
+    from firstcheck_services.runtime.plan import Plan
     from firstcheck_services.runtime.workers import run
+    from firstcheck_services.scorer.sources import FromEvents, FromFile
     from firstcheck_services.sharing.loader import FromRedis
 
     services = services or ["scorer"]
@@ -89,8 +92,12 @@ def serve(
     callers = (tokens, security.allow_unauthenticated, tuple(security.cors_origin))
     listener = Listener(host, port, http_port, *tls, *callers)
     listener.check()
-    source: FromEvents | FromRedis
-    if files and not redis:
+    source: FromEvents | FromFile | FromRedis
+    if index:
+        if files or models or redis:
+            raise BadInput("--index goes with no files, models, --redis or FIRSTCHECK_REDIS")
+        source = FromFile(index)
+    elif files and not redis:
         from firstcheck_index.reading.reader import read_events
 
         reading = read_events(files, reader.options)
@@ -103,7 +110,7 @@ def serve(
             "with --redis or FIRSTCHECK_REDIS, serve takes no files or models; give those to build"
         )
     else:
-        raise BadInput("give funding files to serve, or --redis URL")
+        raise BadInput("give funding files to serve, --index FILE, or --redis URL")
     logs.start_logging()
     cache_bytes = cache_mb << 20 if cache_mb else DEFAULT_CACHE_BYTES
     plan = Plan(source, listener, "scorer" in services, "evaluation" in services, cache_bytes)

@@ -32,6 +32,7 @@ from firstcheck_index.semantics.building import Embedder
 from firstcheck_index.semantics.embeddings import Embeddings
 from firstcheck_index.store.admin import prune
 from firstcheck_index.store.catalog import KEEP, Catalog, Entry
+from firstcheck_index.store.files import replaced_by, save_file
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import FORMAT, StoredVersion
 
@@ -88,6 +89,19 @@ def build(
 
     entry, notes = publish(store, draft, release, job.keep, progress)
     return Built("published", entry, reading, release.events, notes)
+
+
+def build_file(path: Path, job: Job, progress: Progress = silent) -> Built:
+    """Save the version in a file. It keeps the encoder of the one that it replaces."""
+    earlier = replaced_by(path, job.force)
+    progress("Reading", 0, 1)
+    reading = read_events(job.files, job.options)
+    semantics = earlier.semantics() if earlier else None
+    embedder = embedder_for(job.models, job.encoder, semantics.embeddings if semantics else None)
+    release = _release(reading, job, embedder)
+    events, semantics = release.events, embedder.semantics_of(release.events, progress)
+    stored = save_file(path, events, job.models, release.origin, semantics, progress)
+    return Built("published", stored.entry, reading, events, stored.notes)
 
 
 def _served_embeddings(store: Store, remembered: LastServed | None) -> Embeddings | None:

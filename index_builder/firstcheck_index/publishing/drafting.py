@@ -1,15 +1,13 @@
 """Being the one builder that writes: taking a turn, showing signs of life, and cleaning up."""
 
-import secrets
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 
 from firstcheck_index.errors import Damaged, FirstcheckError, Refused
 from firstcheck_index.progress import Progress
-from firstcheck_index.store.catalog import Catalog, Draft
+from firstcheck_index.store.catalog import Catalog, Draft, new_version
 from firstcheck_index.store.store import Store
 
 _HEARTBEAT_SECONDS = 1
@@ -22,7 +20,7 @@ def claim(store: Store, seen: Catalog, started: float, force: bool = False) -> D
     Gives None if a live builder is writing, or if the pointer has moved since the catalog `seen`
     was read, which outdates what was decided from it. With `force`, neither matters.
     """
-    version = f"{datetime.fromtimestamp(started, UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    version = new_version(started)
 
     def claimed(catalog: Catalog) -> Catalog:
         now = store.now()

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import diags_array
-from scipy.special import expit
 
 from firstcheck_index.arrays import Floats, Mask, Sparse, best, links_from
 from firstcheck_index.data.events import Events
@@ -54,7 +53,7 @@ class Signals(NamedTuple):
 
     def chances(self, weights: Weights) -> Floats:
         return np.asarray(
-            expit(sum(weight * self.by_name[name] for name, weight in weights.items()))
+            _logistic(sum(weight * self.by_name[name] for name, weight in weights.items()))
         )
 
 
@@ -143,9 +142,14 @@ def weights_for(events: Events, corpus: Corpus, embeddings: Embeddings) -> Weigh
 
     weights = fixed = np.array([*WITH_DESCRIPTIONS.values()])
     for _ in range(12):  # Newton's method, with a curvature that is never too low for a full step.
-        chances = expit(weights @ signals)
+        chances = _logistic(weights @ signals)
         slope = signals @ (chances - real) + _PULL * (weights - fixed)
         spread = np.maximum(chances * (1 - chances), abs(chances - real) / 4)
         curvature = (signals * spread) @ signals.T + _PULL * np.eye(len(fixed))
         weights = weights - np.linalg.solve(curvature, slope)
     return dict(zip(WITH_DESCRIPTIONS, weights.tolist(), strict=True))
+
+
+def _logistic(log_odds: Floats | float) -> Floats:
+    """SciPy's would add a tenth of a second to every start."""
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)

@@ -2,8 +2,10 @@
 
 import json
 import math
+import secrets
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 
 from firstcheck_index.errors import Damaged, NotFound, Refused, Unavailable
 
@@ -153,6 +155,11 @@ class Catalog:
             return Catalog(fields["served"], entries, draft, tuple(fields["held"]))
         except ValueError, KeyError, TypeError:
             raise Damaged("the index's catalog is corrupt; run `firstcheck build`") from None
+
+
+def new_version(started: float) -> str:
+    """A name for the version of a build that began then."""
+    return f"{datetime.fromtimestamp(started, UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
 def check_format(found: int, latest: int) -> None:

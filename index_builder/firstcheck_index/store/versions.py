@@ -1,12 +1,12 @@
 """The stored form of one version. docs/architecture.md describes the format."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, fields
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,13 +23,22 @@ from firstcheck_index.semantics.building import Semantics
 from firstcheck_index.semantics.reader import Pitches
 from firstcheck_index.store import format_1
 from firstcheck_index.store.catalog import Entry, check_format
-from firstcheck_index.store.store import Store
 
 FORMAT = 2
 
 
+class PartStore(Protocol):
+    """Where a version's parts are: in Redis, or in a file."""
+
+    def write(self, version: str, parts: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, int]]:
+        """Store parts, giving each one's name and size."""
+
+    def read(self, version: str, parts: Sequence[tuple[str, int]]) -> Iterator[bytes]:
+        """The parts with these names and sizes. A missing or altered one is an error."""
+
+
 def write_version(
-    store: Store,
+    store: PartStore,
     version: str,
     events: Events,
     models: Sequence[Model],
@@ -76,8 +85,8 @@ def write_version(
 class StoredVersion:
     """Reads a version. Everything read is checked against its checksum."""
 
-    def __init__(self, store: Store, entry: Entry) -> None:
-        self._entry = entry
+    def __init__(self, store: PartStore, entry: Entry) -> None:
+        self.entry = entry
         self._read = partial(store.read, entry.version)
         [text] = self._read([("manifest", entry.manifest_bytes)])
         self._manifest: dict[str, Any] = json.loads(text)
@@ -119,8 +128,8 @@ class StoredVersion:
             for name, model in self._manifest["models"].items()
         }
         return Index(
-            version=self._entry.version,
-            built_at=self._entry.started,
+            version=self.entry.version,
+            built_at=self.entry.started,
             origin=self.origin,
             events=events,
             models=models,

@@ -6,19 +6,15 @@ import time
 from collections.abc import Callable, Iterator
 
 from firstcheck.v1 import evaluation_pb2 as pb
-from firstcheck_index.data.events import Events
-from firstcheck_index.data.origin import Origin
 from firstcheck_index.errors import FirstcheckError, Overloaded
-from firstcheck_index.semantics.building import Embedder
 from firstcheck_index.store.store import Store
 from firstcheck_index.store.versions import StoredVersion
 from firstcheck_services import logs
 from firstcheck_services.calls.current import current
 from firstcheck_services.evaluation.study import study
+from firstcheck_services.scorer.sources import Loaded, loaded_from
 
 MAX_EVALUATIONS = 2
-type Loaded = tuple[Events, Origin, Embedder, str]
-"""Events, what they were made from, their encoder, and the index version that held them, if any."""
 
 
 class PublishedEvents:
@@ -37,9 +33,7 @@ class PublishedEvents:
         self.ready = True
 
     def load(self) -> Loaded:
-        entry = self._store.catalog().served_entry()
-        stored = StoredVersion(self._store, entry)
-        return stored.events(), stored.origin, Embedder.like(stored.semantics()), entry.version
+        return loaded_from(StoredVersion(self._store, self._store.catalog().served_entry()))
 
 
 class _Cancelled(Exception):

@@ -9,13 +9,8 @@ from google.protobuf.descriptor import ServiceDescriptor
 from firstcheck.v1 import evaluation_pb2, scorer_pb2
 from firstcheck_index.attributes.money.sizes import check_amount
 from firstcheck_index.attributes.places import gazetteer
-from firstcheck_index.data.events import Events
-from firstcheck_index.data.origin import Origin
-from firstcheck_index.engine.index import index_in_process
 from firstcheck_index.engine.scores.cache import DEFAULT_CACHE_BYTES, RowCache
 from firstcheck_index.errors import FirstcheckError, Unavailable
-from firstcheck_index.models.registry import parse_models
-from firstcheck_index.semantics.building import Embedder
 from firstcheck_services import metrics
 from firstcheck_services.calls.listener import Listener
 from firstcheck_services.evaluation.servicer import Evaluator, PublishedEvents
@@ -23,6 +18,7 @@ from firstcheck_services.grpc.server import GrpcServer
 from firstcheck_services.runtime.polling import Watcher, polling
 from firstcheck_services.scorer.follower import Follower
 from firstcheck_services.scorer.servicer import Scorer
+from firstcheck_services.scorer.sources import FromEvents, FromFile
 from firstcheck_services.scorer.versions import FixedIndex, Versions
 from firstcheck_services.sharing.handover import CopyClient
 from firstcheck_services.sharing.loader import FromRedis, Loader
@@ -33,18 +29,10 @@ DRAIN_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class FromEvents:
-    events: Events
-    origin: Origin
-    models: tuple[str, ...] = ()
-    encoder: str = ""
-
-
-@dataclass(frozen=True)
 class Plan:
     """What to serve. It is plain data, so that it can be handed to a worker."""
 
-    source: FromRedis | FromEvents
+    source: FromRedis | FromEvents | FromFile
     listener: Listener
     scorer: bool = True
     evaluation: bool = False
@@ -73,11 +61,9 @@ def serving(plan: Plan, copies: CopyClient | None = None) -> Iterator[dict[str, 
         watcher = follower if plan.scorer else published
     else:
         watcher = None
-        evaluator = Evaluator(lambda: (source.events, source.origin, Embedder(source.encoder), ""))
+        evaluator = Evaluator(source.load)
         if plan.scorer:
-            models = parse_models(source.models)
-            index = index_in_process(source.events, models, source.origin, source.encoder)
-            versions = FixedIndex(index, cache, warm=True)
+            versions = FixedIndex(source.index(), cache, warm=True)
     if plan.scorer:
         gazetteer.load()
         check_amount("$1M")  # Its tables load now, and not during a call.

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import softmax
 
 from firstcheck_index.models.blend.training.backtests import Backtest
 from firstcheck_index.models.blend.training.fitting import Weights
@@ -19,7 +18,9 @@ def calibrate(tests: Sequence[Backtest], weights: Weights) -> Calibration:
     slope, curvature = np.zeros(2), _PULL * np.eye(2)
     for test in tests:
         examples, scores = test.examples, test.examples.scores(weights)
-        weighted = scores * softmax(scores + examples.log_weight.astype(np.float32), axis=1)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        odds *= np.exp(examples.log_weight)
+        weighted = scores * odds / odds.sum(axis=1, keepdims=True)
         mean = weighted.sum(axis=1)
         variance = np.vecdot(weighted, scores) - mean**2
         startup = examples.startup
