@@ -28,7 +28,11 @@ def features(rig: Rig, table: Path, label: str, with_sweep: bool) -> Iterator[Fi
     redis = rig.redis()
     yield _command(f"{label}: inspect", "inspect", table)
     yield _command(f"{label}: build, every default model", "build", table, "--redis", redis)
-    yield _command(f"{label}: recommend --events", "recommend", "--events", table, "--pitch", PITCH)
+    yield _command(f"{label}: build --to", "build", table, "--to", saved := rig.folder / "index")
+    for asked in (("--tag", "health"), ("--pitch", PITCH)):
+        for source in (("--events", table), ("--index", saved)):
+            name = f"{label}: recommend {source[0]} {asked[0]}"
+            yield _command(name, "recommend", *source, *asked)
     yield _command(f"{label}: evaluate", "evaluate", table)
     if with_sweep:
         yield _command(f"{label}: sweep", "sweep", table)
@@ -37,7 +41,7 @@ def features(rig: Rig, table: Path, label: str, with_sweep: bool) -> Iterator[Fi
 
 def answers(rig: Rig, table: Path, label: str, redis: str) -> Iterator[Figure]:
     """From a new scorer, on the table's index in Redis."""
-    queries, cohort = real_queries(table)[0], rig.folder / "cohort.csv"
+    queries, cohort = real_queries(table), rig.folder / "cohort.csv"
     rows = [(f"Startup {n}", "|".join(q.tags), q.stage, q.region) for n, q in enumerate(queries)]
     pl.DataFrame(rows[:1000], ["name", "tags", "stage", "region"], orient="row").write_csv(cohort)
     tag = next(query.tags[0] for query in queries if query.tags)
@@ -79,6 +83,11 @@ def answers(rig: Rig, table: Path, label: str, redis: str) -> Iterator[Figure]:
     yield f"{label}: a page at rank 4,000", f"{1000 * deep:.1f} ms"
     asking = ("--server", server.address)
     yield _command(f"{label}: cohort of 1,000, explained", "cohort", cohort, "--explain", *asking)
+    handouts = ("--handouts", rig.folder / "handouts")
+    yield _command(f"{label}: the same, with handouts", "cohort", cohort, *handouts, *asking)
+    long = [(f"Startup {n}", f"Since {n}: " + f"{PITCH}. " * 12) for n in range(1000)]
+    pl.DataFrame(long, ["name", "pitch"], orient="row").write_csv(cohort)
+    yield _command(f"{label}: cohort of 1,000 pitches of 200 words", "cohort", cohort, *asking)
 
     floor = cost(sys.executable, "-c", "import grpc", repeats=9).seconds
     for arguments in (("--help",), ("recommend", *asking, "--tag", tag)):

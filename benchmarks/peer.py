@@ -52,11 +52,14 @@ class Peer:
             values += [weight / total for weight in weights.values()]
         return columns, values
 
+    def factor(self, startup: Startup) -> Floats:
+        columns, values = self.features(startup)
+        return np.asarray(np.array(values, np.float32) @ self.model.user_embeddings[columns])
+
     def score(self, startup: Startup) -> Floats:
         """LightFM's factors, scored with plain NumPy."""
-        columns, values = self.features(startup)
-        factor = np.array(values, np.float32) @ self.model.user_embeddings[columns]
-        return np.asarray(self.model.item_embeddings @ factor + self.model.item_biases)
+        model = self.model
+        return np.asarray(model.item_embeddings @ self.factor(startup) + model.item_biases)
 
     def scores(self, startups: Sequence[Startup]) -> Iterator[Floats]:
         return map(self.score, startups)

@@ -1,36 +1,29 @@
 """The servers that ours is measured against. Each prints its port, and serves until it is ended.
 
-python -m benchmarks.servers ceiling
 python -m benchmarks.servers empty
 python -m benchmarks.servers lightfm TABLE
 """
 
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
-import grpc
 import numpy as np
 
 from benchmarks import peer
-from firstcheck.v1.scorer_pb2 import RecommendRequest, RecommendResponse
+from firstcheck.v1.scorer_pb2 import (
+    BatchRecommendRequest,
+    BatchRecommendResponse,
+    RecommendRequest,
+    RecommendResponse,
+)
+from firstcheck_index.arrays import Floats, Ints
 from firstcheck_index.reading.reader import read_events
 from firstcheck_services.calls.listener import Listener
-from firstcheck_services.grpc.server import THREADS, GrpcServer
+from firstcheck_services.grpc.server import GrpcServer
 from firstcheck_services.runtime.plan import SCORER
 from firstcheck_services.runtime.workers import become_a_server
 from firstcheck_services.scorer.requests import question_of
-
-
-def ceiling() -> tuple[object, int]:
-    """Bare threaded grpcio, with a handler that neither parses nor answers anything."""
-    server = grpc.server(ThreadPoolExecutor(THREADS))
-    empty: grpc.RpcMethodHandler[bytes, bytes] = grpc.unary_unary_rpc_method_handler(lambda *_: b"")
-    server.add_registered_method_handlers(SCORER.full_name, {"Recommend": empty})
-    port = server.add_insecure_port("127.0.0.1:0")
-    server.start()
-    return server, port
 
 
 def empty() -> tuple[object, int]:
@@ -44,29 +37,42 @@ def lightfm(table: str) -> tuple[object, int]:
     fitted = peer.fit(events, peer.Settings(64, 1, 1e-6, 1), seed=0)
     names, ids = events.investors.names, events.investors.ids
 
+    def fill(response: RecommendResponse, best: Ints, scores: Floats) -> None:
+        for investor, score in zip(best.tolist(), scores.tolist(), strict=True):
+            response.investors.add(name=names[investor], id=ids[investor], score=score)
+
     def recommend(request: RecommendRequest) -> RecommendResponse:
         scores = fitted.score(question_of(request).startup)
         best = np.argpartition(scores, -10)[-10:]
         best = best[np.argsort(-scores[best])]
-        response = RecommendResponse()
-        for investor, score in zip(best.tolist(), scores[best].tolist(), strict=True):
-            response.investors.add(name=names[investor], id=ids[investor], score=score)
+        fill(response := RecommendResponse(), best, scores[best])
         return response
 
-    return _behind_our_server(recommend)
+    def batch(requests: BatchRecommendRequest) -> BatchRecommendResponse:
+        """One matrix product, and one selection."""
+        factors = np.array([fitted.factor(question_of(own).startup) for own in requests.requests])
+        scores = factors @ fitted.model.item_embeddings.T
+        scores += fitted.model.item_biases
+        best = np.argpartition(scores, -10)[:, -10:]
+        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1)), 1)
+        answers = BatchRecommendResponse()
+        for own in zip(best, np.take_along_axis(scores, best, 1), strict=True):
+            fill(answers.responses.add(), *own)
+        return answers
+
+    return _behind_our_server(recommend, BatchRecommend=batch)
 
 
 def _behind_our_server(
-    recommend: Callable[[RecommendRequest], RecommendResponse],
+    recommend: Callable[[RecommendRequest], RecommendResponse], **others: object
 ) -> tuple[object, int]:
-    service = SimpleNamespace(**dict.fromkeys(SCORER.methods_by_name, recommend))
+    service = SimpleNamespace(**dict.fromkeys(SCORER.methods_by_name, recommend) | others)
     server = GrpcServer([(SCORER, service)], Listener())
     return server, server.port
 
 
 if __name__ == "__main__":
     kinds: dict[str, Callable[..., tuple[object, int]]] = {
-        "ceiling": ceiling,
         "empty": empty,
         "lightfm": lightfm,
     }

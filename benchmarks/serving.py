@@ -1,4 +1,4 @@
-"""Calls per second and latency, beside the ceiling and LightFM."""
+"""Calls per second and latency, beside an empty handler and LightFM."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,11 +11,11 @@ import numpy as np
 from google.protobuf.message import Message
 
 from benchmarks.rig import CONNECTIONS, FIRSTCHECK, Rig, Server, cost
+from benchmarks.world import world_table
 from firstcheck.v1.scorer_pb2 import BatchRecommendRequest, RecommendRequest
 from firstcheck_client import Client
 from firstcheck_client.tables.cohorts import fields_of
 from firstcheck_index.attributes.definitions import PITCH
-from firstcheck_index.data.days import day_text
 from firstcheck_index.queries.split import cutoff_day, split_at
 from firstcheck_index.queries.startup import Startup
 from firstcheck_index.reading.reader import read_events
@@ -30,17 +30,12 @@ SWAPS = 5
 PITCHERS = 8
 
 
-def real_queries(table: Path) -> tuple[list[RecommendRequest], RecommendRequest]:
-    """The table's latest startups, shuffled, and the explanations and filters to add to them."""
+def real_queries(table: Path) -> list[RecommendRequest]:
+    """The table's latest startups, shuffled, with their tags, stage, place and round size."""
     events = read_events([table]).events
     targets = split_at(events, cutoff_day(events)).targets
     drawn = [targets[at] for at in np.random.default_rng(0).integers(len(targets), size=4000)]
-    extras = RecommendRequest(
-        explain=True,
-        min_deals=3,
-        active_since=day_text(events.now - 365),
-    )
-    return list(map(_by_tags, drawn)), extras
+    return list(map(_by_tags, drawn))
 
 
 def _by_tags(startup: Startup) -> RecommendRequest:
@@ -72,8 +67,8 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
     redis = rig.redis()
     for _ in range(2):
         cost(FIRSTCHECK, "build", table, "--redis", redis, "--force")
-    ours, ceiling, lightfm = rig.scorer(redis)[0], rig.rival("ceiling"), rig.rival("lightfm", table)
-    queries, extras = real_queries(table)
+    ours, lightfm = rig.scorer(redis)[0], rig.rival("lightfm", table)
+    queries, extras = real_queries(table), RecommendRequest(explain=True)
     varied = _rounds(queries, CONNECTIONS)
     explained = [
         RecommendRequest.FromString(query.SerializeToString() + extras.SerializeToString())
@@ -86,22 +81,23 @@ def small(rig: Rig, table: Path) -> Iterator[Figure]:
         rig,
         {
             "ours": (ours, "Recommend", varied),
-            "ceiling": (ceiling, "Recommend", varied),
             "empty": (rig.rival("empty"), "Recommend", varied),
             "lightfm": (lightfm, "Recommend", varied),
             "explained": (ours, "Recommend", _rounds(explained, CONNECTIONS)),
             "batch": (ours, "BatchRecommend", _rounds(batches, 8)),
+            "lightfm's batch": (lightfm, "BatchRecommend", _rounds(batches, 8)),
         },
     )
     rates["batch"] *= BATCH
+    rates["lightfm's batch"] *= BATCH
     yield "Varied queries, against LightFM", _versus(rates, "ours", "lightfm")
-    yield "Varied queries, against the ceiling", _versus(rates, "ours", "ceiling")
     yield "Varied queries, against our server's empty handler", _versus(rates, "ours", "empty")
-    yield "With reasons and two filters, against without", _versus(rates, "explained", "ours")
+    yield "Explained, against plain", _versus(rates, "explained", "ours")
     yield f"Startups in batches of {BATCH}, against single calls", _versus(rates, "batch", "ours")
+    yield "The same, against LightFM's batches", _versus(rates, "batch", "lightfm's batch")
     yield (
         "p99 during a swap, against steady",
-        swap(rig, ours, redis, varied[0], rates["ours"] / 2, 60),
+        swap(rig, ours, redis, varied[0], rates["ours"] / 2, 100),
     )
 
 
@@ -134,12 +130,23 @@ def pitches(rig: Rig, table: Path) -> Iterator[Figure]:
     )
 
 
+def synthetic(rig: Rig, shrink: int) -> Iterator[Figure]:
+    """Plain calls on a fraction of world size, from an index of blend alone."""
+    redis, table = rig.redis(), world_table(rig.folder, shrink)
+    cost(FIRSTCHECK, "build", table, "--redis", redis, "--model=blend", "--encoder=none")
+    servers = {"ours": rig.scorer(redis)[0], "lightfm": rig.rival("lightfm", table)}
+    varied = _rounds(real_queries(table), CONNECTIONS)
+    rates = _rates(rig, {name: (server, "Recommend", varied) for name, server in servers.items()})
+    investors = Client(servers["ours"].address).get_index().investors
+    yield f"{investors:,} investors, against LightFM", _versus(rates, "ours", "lightfm")
+
+
 def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:
     """On an index that is in Redis already, in two versions."""
     started = time.monotonic()
     ours, _ = rig.scorer(redis)
     yield "World size: a scorer's start", f"{time.monotonic() - started:.1f} s"
-    queries = real_queries(table)[0]
+    queries = real_queries(table)
     varied = _rounds(queries, CONNECTIONS)
     servers = {"ours": ours, "lightfm": rig.rival("lightfm", table)}
     rates = _rates(rig, {name: (server, "Recommend", varied) for name, server in servers.items()})

@@ -20,6 +20,7 @@ PARTS = ("serving", "building", "world", "features")
 def figures(part: str, rig: Rig, table: Path) -> Iterator[serving.Figure]:
     if part == "serving":
         yield from serving.small(rig, table)
+        yield from serving.synthetic(rig, 19)
     elif part == "pitches":
         yield from serving.pitches(rig, table)
     elif part == "building":

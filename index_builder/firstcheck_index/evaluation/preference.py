@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from firstcheck_index.arrays import Floats, Sparse, binary, counts
 from firstcheck_index.data.events import Events
@@ -30,6 +29,8 @@ def domain_preference(events: Events, shuffled: bool = False) -> tuple[Floats, F
 
 def _largest_groups(links: Sparse, company_tag: Sparse) -> Floats:
     """All portfolios form one graph, of (investor, company) and (investor, tag) nodes."""
+    from scipy.sparse.csgraph import connected_components  # It would slow every start.
+
     investor = np.repeat(np.arange(links.shape[0]), np.diff(links.indptr))
     edges = company_tag[links.indices].tocoo()
     tag_node = np.unique(investor[edges.row] << 32 | edges.col, return_inverse=True)[1]
