@@ -20,7 +20,8 @@ def test_recommend_from_a_server_or_a_file(server, client, deals):
     ]
     assert (remote["unknown_tags"], remote["model"]) == (["helth"], "blend")
     table = run(*asked, "--explain", env={"FIRSTCHECK_SERVER": server.address})
-    assert expected[0].name in table.stdout.splitlines()[1] and "why:" in table.stdout
+    first = next(line for line in table.stdout.splitlines() if line.split()[:1] == ["1"])
+    assert expected[0].name in first and "why:" in table.stdout
     assert "did you mean 'health'" in table.stderr
 
 

@@ -74,8 +74,9 @@ def test_a_rebuild_encodes_only_new_descriptions(redis, table):
         return totals["Encoding texts"]
 
     assert encoded() > len(FRAME)
-    new = FRAME.head(1).with_columns(company=pl.lit("Tillo"), description=pl.lit("Card readers"))
-    pl.concat([FRAME, new]).write_csv(table)
+    old = pl.read_csv(table)
+    new = old.head(1).with_columns(company=pl.lit("Tillo"), description=pl.lit("Card readers"))
+    pl.concat([old, new]).write_csv(table)
     assert encoded() == 1
 
 

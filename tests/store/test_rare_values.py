@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from firstcheck_index.engine.ranking import scores_of
+from firstcheck_index.engine.ranking import rankings_of
 from firstcheck_index.evaluation.replay import replay
 from firstcheck_index.models import layout as scoring
 from firstcheck_index.models.registry import parse_model
@@ -49,6 +49,6 @@ def test_they_are_served_as_trained_even_without_redis(tight, events, deals, red
     redis.kill()
     tags = [events.tags[at] for at in np.argsort(events.deals_at("tag"))[[0, -1]]]
     trained = Trained(parse_model(name), events)
-    [scores] = scores_of(trained, [startup(*tags)])
+    [(_, ranking)] = rankings_of(trained, [startup(*tags)])
     served = [found.score for found in client.recommend(tags=tags).investors]
-    assert served == (np.sort(scores)[:-11:-1] * trained.layout.unit).tolist()
+    assert served == [ranking.unit * score for score in sorted(ranking.scores().tolist())[:-11:-1]]

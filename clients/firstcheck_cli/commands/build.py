@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import CycloptsError, Parameter
 
 from firstcheck_cli.commands.inspect import describe
 from firstcheck_cli.options import (
@@ -62,7 +62,7 @@ def build(
     from firstcheck_index.store.store import Store
 
     if not (redis or to):
-        raise BadInput("give --redis URL, or --to FILE")
+        raise CycloptsError(msg="give --redis URL, or --to FILE")
     if to and every:
         raise BadInput("--every publishes to Redis, and does not go with --to")
     if until and not (namespace or to):

@@ -12,6 +12,7 @@ from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest, Serv
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 
+from firstcheck_client.tables.shortlists import Extras
 from firstcheck_index.errors import BadInput
 from firstcheck_services.calls.listener import Listener
 from firstcheck_services.runtime.plan import SCORER
@@ -75,7 +76,7 @@ def test_only_what_holds_data_needs_the_token(guarded):
 
 def test_the_csv_is_the_command_lines_within_the_same_limits(url, client):
     answer = client.recommend(tags=["fintech"], page_size=3, explain=True)
-    expected = shortlists_csv([("", "", answer)]).decode()
+    expected = shortlists_csv([("", "", answer)], Extras()).decode()
     assert http(url + "shortlist.csv", {"tags": ["fintech"], "pageSize": 3}) == (200, expected)
     later = {"tags": ["fintech"], "explain": True, "pageToken": answer.next_page_token}
     assert http(url + "shortlist.csv", later)[0] == 400
