@@ -27,14 +27,17 @@ from firstcheck_index.queries.startup import Startup
 from firstcheck_index.reading.frame import from_frame
 from firstcheck_index.reading.options import ReadOptions
 from firstcheck_index.store.store import Store
+from tests.forks import Forked
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 BIN = Path(sys.executable).parent
-ENV = {key: value for key, value in os.environ.items() if not key.startswith("FIRSTCHECK_")}
+ENV = {key: os.environ[key] for key in os.environ if not key.startswith(("FIRSTCHECK_", "PYTEST_"))}
 ENV["PATH"] = f"{BIN}{os.pathsep}{ENV['PATH']}"
 ENV["FIRSTCHECK_ENCODER"] = "none"  # Tests of the encoder ask for it. It would slow all others.
 ENV["PYTHONWARNINGS"] = "error::DeprecationWarning,error::FutureWarning"
+FRESH = {"PYTHONHASHSEED": "random"}
+"""For a test of how the interpreter itself starts or ends; see `launch`."""
 
 
 def frame_of(rows):
@@ -95,17 +98,20 @@ def eventually(check, seconds=60):
     return result
 
 
+def launch(arguments, env, cwd):
+    """Only a new interpreter heeds Python's own variables, so a command with any is not forked."""
+    command, settings = [BIN / "firstcheck", *map(str, arguments)], {"env": ENV | env, "cwd": cwd}
+    if not any(name.startswith("PYTHON") for name in env):
+        return Forked(command, **settings)
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    return subprocess.Popen(command, **streams, **settings)
+
+
 def run(*arguments, status=0, env=None, cwd=None):
-    done = subprocess.run(
-        [BIN / "firstcheck", *map(str, arguments)],
-        capture_output=True,
-        encoding="utf-8",
-        env=ENV | (env or {}),
-        cwd=cwd,
-        timeout=120,
-    )
-    assert done.returncode == status, done.stderr
-    return done
+    process = launch(arguments, env or {}, cwd)
+    stdout, stderr = process.communicate(timeout=120)
+    assert process.wait() == status, stderr
+    return subprocess.CompletedProcess(arguments, status, stdout, stderr)
 
 
 def run_json(*arguments, **settings):
@@ -196,15 +202,10 @@ class Daemon:
     """A long-running firstcheck command, and its structured log."""
 
     def __init__(self, *arguments, env=None, cwd=None):
-        self.process = subprocess.Popen(
-            [BIN / "firstcheck", *map(str, arguments)],
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            env=ENV | (env or {}),
-            cwd=cwd,
-        )
+        self.process = launch(arguments, env or {}, cwd)
         self.lines = []
         threading.Thread(target=self._collect, daemon=True).start()
+        threading.Thread(target=self.process.stdout.read, daemon=True).start()
 
     def _collect(self):
         for line in self.process.stderr:

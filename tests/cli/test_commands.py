@@ -7,7 +7,7 @@ import pytest
 
 from firstcheck_index.reading.frame import from_frame
 from firstcheck_index.synthetic.market import synthetic_market
-from tests.harness import ENV, error_of, http, run, run_json, write_csv
+from tests.harness import ENV, FRESH, error_of, http, run, run_json, write_csv
 
 
 def test_recommend_from_a_server_or_a_file(server, client, deals):
@@ -87,7 +87,7 @@ def test_a_file_without_dates_builds_but_is_not_evaluated(redis, tmp_path):
     path.write_text("investor,company,tags\nAlder,Bolt,food\n")
     built = run("build", path, "--redis", redis.url)
     assert "Published" in built.stdout and "blend has no dates" in built.stderr
-    assert "Nothing has changed" in run("build", path, "--redis", redis.url).stdout
+    assert "Nothing has changed" in run("build", path, "--redis", redis.url, env=FRESH).stdout
     assert "served" in run("index", "list", "--redis", redis.url).stdout
     assert "no dates" in error_of("evaluate", path)
 

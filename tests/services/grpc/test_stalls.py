@@ -35,7 +35,7 @@ from firstcheck_services.scorer.versions import FixedIndex
 from firstcheck_services.web import connections
 from firstcheck_services.web.app import serving_http
 from tests import harness
-from tests.harness import eventually, is_serving
+from tests.harness import FRESH, eventually, is_serving
 
 QUICK = ("--port", 0, "--http-port", 0, "--model", "popularity")
 MANY = MAX_CALLS + 44
@@ -215,7 +215,7 @@ def test_grpc_and_http_drain_together_and_wait_for_no_idle_stream(start, deals, 
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_repeated_signals_end_in_a_clean_exit(start, deals, workers):
-    daemon = start("serve", deals, *QUICK, "--workers", workers)
+    daemon = start("serve", deals, *QUICK, "--workers", workers, env=FRESH)
     daemon.wait_for("listening")
     deadline = time.monotonic() + DRAIN_SECONDS
     while daemon.process.poll() is None and time.monotonic() < deadline:
