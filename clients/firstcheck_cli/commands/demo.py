@@ -45,7 +45,9 @@ def demo(
     events = from_frame(market)
     say(f"A synthetic market with invented names, of {describe(events)}")
     listener = Listener(http_port=0 if web else None)
-    with serving(Plan(FromEvents(events, Origin({})), listener, evaluation=True)) as addresses:
+    # Only the page takes a pitch, so the terminal's demo needs no encoder, and no network.
+    source = FromEvents(events, Origin({}), encoder="" if web else "none")
+    with serving(Plan(source, listener, evaluation=True)) as addresses:
         if web:
             stop = StopSignal()
             print(f"The page is at {addresses['http']} until you press Ctrl-C.", flush=True)
