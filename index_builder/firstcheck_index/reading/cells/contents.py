@@ -74,7 +74,7 @@ def dates(sample: pl.Series) -> bool:
 def plain_dates(sample: pl.Series) -> bool:
     """Dates that need no header to be taken for dates, as a year or a serial number would."""
     numbers = share(sample, r"\d+([.,]\d+)?") - share(sample, r"(19|20)\d{6}(\d{6})?")
-    return dates(sample) and numbers < 0.5
+    return numbers < 0.5 and dates(sample)
 
 
 def stages(sample: pl.Series) -> bool:

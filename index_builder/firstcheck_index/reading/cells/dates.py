@@ -41,8 +41,9 @@ def parse_dates(cells: pl.Series, order: str | None, header: str, where: str) ->
 
 def is_date(cells: pl.Series) -> pl.Series:
     """Whether each cell is a date in some order."""
-    readable = [any(_read(text, order) for order in ORDERS) for text in _without_times(cells)]
-    return pl.Series(readable, dtype=pl.Boolean)
+    texts = _without_times(cells)
+    with_digits = texts.filter(texts.str.contains(r"\p{N}")).unique()
+    return texts.is_in([text for text in with_digits if any(_read(text, it) for it in ORDERS)])
 
 
 def _without_times(cells: pl.Series) -> pl.Series:

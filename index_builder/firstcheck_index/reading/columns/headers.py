@@ -40,10 +40,12 @@ def key_of(header: str) -> str:
 
 
 def _singulars(header: str) -> list[str]:
-    return [re.sub("s$", "", re.sub("ies$", "y", word)) for word in _words(header)]
+    return [f"{w[:-3]}y" if w.endswith("ies") else w.removesuffix("s") for w in _words(header)]
 
 
+@lru_cache(maxsize=64)
 def _words(header: str) -> list[str]:
+    """Each cell of a file's first rows is tried as a header, in several ways."""
     text = unicodedata.normalize("NFKC", header[:100])
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^(?:公司|企业|项目|总部))", " ", text)
     without_date_form = re.sub(r"\b([dmy]{2,4}[-/.]){2}[dmy]{2,4}\b", " ", text.casefold())
