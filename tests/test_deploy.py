@@ -116,12 +116,14 @@ def test_each_install_runs_the_demo_outside_the_checkout(tmp_path):
     """The Dockerfile's step starts from nothing. A wheel and a git URL reuse its dependencies."""
     context, venv = tmp_path / "context", tmp_path / "venv"
     context.mkdir()
+    # Only what is imported gets compiled, and only once.
+    env = ENV | {"PIP_COMPILE": "0", "PYTHONDONTWRITEBYTECODE": ""}
 
     def check():
-        shown = output(venv / "bin/firstcheck", "demo", cwd=tmp_path)
+        shown = output(venv / "bin/firstcheck", "demo", cwd=tmp_path, env=env)
         assert all(it in shown for it in ("synthetic", "why:", "Recall@10", "firstcheck inspect"))
         installed = {path.name for path in venv.glob("lib/*/site-packages/firstcheck_*/**/*")}
-        assert {"index.html", "report.html"} <= installed
+        assert {"index.html", "report.html", "handout.html", "examples.toml"} <= installed
 
     dockerfile = (ROOT / "deploy/Dockerfile").read_text()
     assert re.search(r"(?m)^USER [1-9]", dockerfile)
@@ -131,7 +133,7 @@ def test_each_install_runs_the_demo_outside_the_checkout(tmp_path):
             copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy
             copy(ROOT / name, context / name)
     [step] = re.findall(r"(?m)^RUN (.*)", dockerfile)
-    output("sh", "-c", step.replace("/opt/firstcheck", str(venv)), cwd=context, env=ENV)
+    output("sh", "-c", step.replace("/opt/firstcheck", str(venv)), cwd=context, env=env)
     shutil.rmtree(context)
     check()
 
