@@ -152,7 +152,7 @@ def world(rig: Rig, table: Path, redis: str) -> Iterator[Figure]:
     rates = _rates(rig, {name: (server, "Recommend", varied) for name, server in servers.items()})
     yield "World size, against LightFM", _versus(rates, "ours", "lightfm")
     servers["lightfm"].process.terminate()
-    yield "World size: p99 during a swap", swap(rig, ours, redis, varied[0], rates["ours"] / 2, 170)
+    yield "World size: p99 during a swap", swap(rig, ours, redis, varied[0], rates["ours"] / 2, 360)
     ours.process.terminate()
     one, four = (_memory(rig, redis, workers, queries) for workers in (1, 4))
     yield (
