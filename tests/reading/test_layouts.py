@@ -99,7 +99,7 @@ def saved(records, rng):
 
 
 def test_any_layout_gives_the_same_events_or_a_refusal(read):
-    seeds, refused = range(50), 0
+    seeds, refused = range(100), 0
     for seed in seeds:
         rng = random.Random(seed)
         rounds = random_rounds(rng)
