@@ -3,6 +3,8 @@
 The first is the version's `Lookups`, and each other has some of a model's rows.
 """
 
+import atexit
+import gc
 import pickle
 import signal
 import sys
@@ -31,6 +33,7 @@ def copy(loader: Loader, entry: Entry, file: IO[bytes]) -> None:
 
 def main() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    atexit.register(gc.freeze)  # A scorer waits for this process to end.
     logs.start_logging()
     loader, entry = pickle.load(sys.stdin.buffer)
     try:
