@@ -62,7 +62,7 @@ class PitchReader:
         self._rarity = np.log(1 + described / (having + 1))
         self._rarest = np.log(1 + described / 2)
         by_rarity = company_stem * self._rarity
-        lengths = np.sqrt(by_rarity.power(2).sum(axis=1))
+        lengths: Floats = np.sqrt(by_rarity.power(2).sum(axis=1))
         self._postings = (by_rarity / np.maximum(lengths, 1e-9)[:, np.newaxis]).T.tocsr()
         sizes = np.bincount(company_tag.indices, minlength=len(tags))
         self.names = TagNames(tags, sizes.tolist())
