@@ -28,6 +28,7 @@ def demo(
     from firstcheck_client import Client
     from firstcheck_index.data.origin import Origin
     from firstcheck_index.reading.frame import from_frame
+    from firstcheck_index.semantics.building import NO_ENCODER
     from firstcheck_index.synthetic.details import with_details
     from firstcheck_index.synthetic.market import synthetic_market
     from firstcheck_services.calls.listener import Listener
@@ -46,7 +47,7 @@ def demo(
     say(f"A synthetic market with invented names, of {describe(events)}")
     listener = Listener(http_port=0 if web else None)
     # Only the page takes a pitch, so the terminal's demo needs no encoder, and no network.
-    source = FromEvents(events, Origin({}), encoder="" if web else "none")
+    source = FromEvents(events, Origin({}), encoder="" if web else NO_ENCODER)
     with serving(Plan(source, listener, evaluation=True)) as addresses:
         if web:
             stop = StopSignal()
