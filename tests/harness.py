@@ -109,7 +109,10 @@ def launch(arguments, env, cwd):
 
 def run(*arguments, status=0, env=None, cwd=None):
     process = launch(arguments, env or {}, cwd)
-    stdout, stderr = process.communicate(timeout=120)
+    try:
+        stdout, stderr = process.communicate(timeout=120)
+    finally:
+        process.kill()  # A Popen that times out would run on.
     assert process.wait() == status, stderr
     return subprocess.CompletedProcess(arguments, status, stdout, stderr)
 

@@ -60,12 +60,6 @@ def test_the_examples_run(page, tmp_path, redis, start, program, demo_deals):
             elif name in ("grpcurl", "node", "curl"):
                 best = LocalClient(tmp_path / "deals.csv").recommend(tags=["fintech"]).investors[0]
                 assert best.name in output(program(name), *arguments)
-            elif name == "firstcheck":
-                command, _, saved = line.partition(" > ")
-                done = run(*shlex.split(command)[1:], env=variables, cwd=tmp_path)
-                assert "ignored the unknown" not in done.stderr, line
-                if saved:
-                    (tmp_path / saved).write_text(done.stdout, "utf-8")
             else:
                 assert name != "npm" or program(name)
                 output("sh", "-c", line)

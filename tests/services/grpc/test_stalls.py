@@ -103,7 +103,6 @@ def stub_server():
     evaluator = SimpleNamespace(Evaluate=lambda _: [EvaluateResponse()])
     server = GrpcServer([(SCORER, SimpleNamespace(**scorer)), (EVALUATION, evaluator)], Listener())
     server.address = f"127.0.0.1:{server.port}"
-    server.set_ready(True)
     yield server
     server.stop(0)
 
@@ -117,12 +116,15 @@ def stub_server():
     ],
 )
 def test_stalled_grpc_calls_lock_nobody_out(stub_server, connect, path, data):
+    stub_server.set_ready(True)  # Or the client would retry each call for over a second.
     connect(stub_server.address, grpc_calls(path, MANY, data))
     time.sleep(0.2)
     with Client(stub_server.address, timeout=5) as client:
         assert eventually(lambda: client.get_index().investors, 5)
         assert all(client.get_index().investors for _ in range(20))
-    assert is_serving(stub_server.address)
+    for ready in (False, True):
+        stub_server.set_ready(ready)
+        assert is_serving(stub_server.address) == ready
 
 
 def test_the_threads_of_stalled_calls_go_with_them(stub_server, connect):
@@ -141,7 +143,6 @@ def test_a_missing_or_garbled_request_is_refused(stub_server, messages):
 
 
 def test_any_number_of_health_watches_hear_each_change(stub_server):
-    stub_server.set_ready(False)
     with grpc.insecure_channel(stub_server.address) as channel:
         health, watches = HealthStub(channel), []
         for _ in range(MANY):
